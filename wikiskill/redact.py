@@ -1,0 +1,51 @@
+"""Keep secrets out of everything that is stored or shown."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+MARK = "[redacted]"
+
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:$|_)", re.I)
+_KNOWN_SHAPES = re.compile(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
+    r"|\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
+    r"|glpat-[\w-]{16,}|xox[abprs]-[\w-]{10,}|hf_[A-Za-z0-9]{20,}|A[KS]IA[0-9A-Z]{16}"
+    r"|AIza[\w-]{30,}|eyJ[\w-]{10,999}\.[\w-]{10,}\.[\w-]{10,})"
+)
+_ASSIGNED = re.compile(
+    r"""((?:api[_-]?key|secret|token|passw(?:or)?d)\w{0,20}\\?["']?\s?[=:]\s?\\?["']?"""
+    r"""|\bBearer |://[^\s/:@]{1,99}:(?=[^\s@/]{1,199}@))[^\s"'\\@,;]{6,}""",
+    re.I,
+)
+
+
+class Redactor:
+    """Removes the values of secret environment variables, and keys of well-known shapes."""
+
+    def __init__(self, key_variables: Iterable[str] = ()) -> None:
+        named = set(key_variables)
+        values = {
+            value.strip()
+            for name, value in os.environ.items()
+            if (name in named or _SECRET_NAME.search(name)) and len(value.strip()) >= 8
+        }
+        self._values = sorted(values, key=len, reverse=True)
+
+    def __call__(self, text: str) -> str:
+        for value in self._values:
+            text = text.replace(value, MARK)
+        # A lone surrogate, which JSON can carry, could not be written to a file.
+        return _KNOWN_SHAPES.sub(MARK, text).encode(errors="replace").decode()
+
+    def within(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: self.within(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.within(item) for item in value]
+        return self(value) if isinstance(value, str) else value
+
+    def thorough(self, text: str) -> str:
+        """For imported transcripts, whose secrets are not in this process's environment."""
+        return _ASSIGNED.sub(rf"\1{MARK}", self(text))
