@@ -1,0 +1,1 @@
+"""Chat models behind LangChain's `BaseChatModel`, with metering, retries and a journal."""

@@ -1,0 +1,57 @@
+"""What our own chat models share: they are async only, and take each request's options."""
+
+from abc import abstractmethod
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
+from pydantic import ConfigDict
+
+from wikiskill.concurrency import block
+from wikiskill.records import Record
+from wikiskill.schema import Schema, Tool
+
+
+class Options(Record):
+    max_tokens: int
+    temperature: float | None = None
+    seed: int = 0
+    json_schema: Schema | None = None
+    tools: tuple[Tool, ...] = ()
+    choices: tuple[str, ...] = ()
+    """The only replies allowed, for a model that can be held to a grammar."""
+
+
+class OwnChatModel(BaseChatModel):
+    model_config = ConfigDict(defer_build=True)
+
+    @abstractmethod
+    async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage: ...
+
+    async def aclose(self) -> None: ...
+
+    @property
+    def _llm_type(self) -> str:
+        return type(self).__name__
+
+    async def _agenerate(self, messages: list[BaseMessage], *_: Any, **kwargs: Any) -> ChatResult:
+        options = Options.model_validate({"max_tokens": 1024} | kwargs)
+        return ChatResult(
+            generations=[ChatGeneration(message=await self.complete(messages, options))]
+        )
+
+    def _generate(self, messages: list[BaseMessage], *_: Any, **kwargs: Any) -> ChatResult:
+        async def once() -> ChatResult:
+            try:
+                return await self._agenerate(messages, **kwargs)
+            finally:
+                await self.aclose()
+
+        return block(once())
+
+
+def ai_message(text: str, input_tokens: Any, output_tokens: Any, **fields: Any) -> AIMessage:
+    given, written = int(input_tokens or 0), int(output_tokens or 0)
+    usage = {"input_tokens": given, "output_tokens": written, "total_tokens": given + written}
+    return AIMessage(text, usage_metadata=usage, **fields)

@@ -1,0 +1,113 @@
+"""A model as the rest of the package sees it: ask, and get a whole reply that is paid for once."""
+
+from collections.abc import Sequence
+
+from wikiskill.clients import client_named
+from wikiskill.errors import RunError
+from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.channel import Channel
+from wikiskill.models.faults import ToolsRefusedError
+from wikiskill.models.messages import (
+    CUT_OFF,
+    EMPTY,
+    Message,
+    Reply,
+    as_json_turns,
+    user,
+    with_json_call,
+)
+from wikiskill.models.meter import call_key
+from wikiskill.models.specs import SMALL_CONTEXT, context_of, reply_limit
+from wikiskill.schema import Schema, Tool
+from wikiskill.text import CHARS_PER_TOKEN, digest
+
+TRIES_WHEN_CUT_OFF, TRIES_WHEN_EMPTY = 3, 5
+
+
+class Model:
+    def __init__(self, channel: Channel) -> None:
+        role = channel.role
+        self.channel = channel
+        self.spec = role.spec or ""
+        self.context, self.max_tokens = context_of(role), reply_limit(role)
+        self.small = self.context <= SMALL_CONTEXT if role.small is None else role.small
+        self.fingerprint = digest(role.spec, role.base_url, role.temperature, role.max_tokens)
+        # The embedded model's chat template may drop tools without an error.
+        no_tools = role.tools == "json" or self.spec.startswith("local:") or client_named(self.spec)
+        self._native_tools: bool | None = False if no_tools else None
+
+    @property
+    def prompt_chars(self) -> int:
+        """How much text a prompt may hold and still leave room for the reply."""
+        return max(self.context - self.max_tokens, self.context // 4) * CHARS_PER_TOKEN
+
+    async def ask(
+        self,
+        messages: Sequence[Message],
+        *,
+        schema: Schema | None = None,
+        tools: Sequence[Tool] = (),
+        choices: Sequence[str] = (),
+        max_tokens: int | None = None,
+    ) -> Reply:
+        meter = self.channel.meter
+        key = call_key(self.fingerprint, messages, schema, [t.model_dump() for t in tools], choices)
+        if saved := await meter.recall(key):
+            return Reply(**saved)
+        options = Options(
+            max_tokens=min(max_tokens or self.max_tokens, self.max_tokens),
+            temperature=self.channel.role.temperature,
+            seed=int(key[:7], 16),
+            json_schema=schema,
+            tools=tuple(tools),
+            choices=tuple(choices),
+        )
+        reply = await (self._with_tools if tools else self._whole_reply)(messages, options)
+        await meter.remember(key, reply.model_dump(exclude_defaults=True))
+        return reply
+
+    async def check(self) -> bool:
+        """Whether the provider answers at all. Never cached."""
+        options = Options(max_tokens=16, temperature=self.channel.role.temperature)
+        reply = await self.channel.send([user("Reply with the word OK.")], options)
+        return reply.failure != EMPTY
+
+    async def aclose(self) -> None:
+        if isinstance(self.channel.chat, OwnChatModel):
+            await self.channel.chat.aclose()
+
+    async def _with_tools(self, messages: Sequence[Message], options: Options) -> Reply:
+        if self._native_tools is not False:
+            try:
+                reply = await self._whole_reply(messages, options)
+                if reply.calls:
+                    self._native_tools = True
+                if self._native_tools or reply.failure:
+                    return reply
+            except ToolsRefusedError:
+                self._native_tools = False
+        turn = {"anyOf": [tool.call_schema for tool in options.tools]}
+        as_json = options.model_copy(update={"tools": (), "json_schema": turn})
+        reply = await self._whole_reply(as_json_turns(messages, options.tools), as_json)
+        reply = reply if reply.failure else with_json_call(reply, len(messages))
+        if reply.calls:  # It ignored native tools and took these.
+            self._native_tools = False
+        return reply
+
+    async def _whole_reply(self, messages: Sequence[Message], options: Options) -> Reply:
+        failures = []
+        while (reply := await self.channel.send(messages, options)).failure:
+            failures.append(reply.failure)
+            if failures.count(CUT_OFF) == TRIES_WHEN_CUT_OFF:
+                break
+            if failures.count(EMPTY) == TRIES_WHEN_EMPTY:
+                if await self.check():  # The server works, so this prompt is the cause.
+                    break
+                raise RunError(
+                    f"{self.spec} returns only empty replies. Check the server; "
+                    "the same command resumes."
+                )
+            if reply.failure == CUT_OFF and self.channel.role.max_tokens is None:
+                longer = min(options.max_tokens * 2, self.context // 2)
+                options = options.model_copy(update={"max_tokens": longer})
+        return reply

@@ -1,0 +1,40 @@
+"""What a user should know about the tasks before any money is spent."""
+
+from collections import Counter, defaultdict
+
+from wikiskill.records import Task
+from wikiskill.tasks.splits import Splits, labels_of
+from wikiskill.text import digest, fold, one_line, plural
+
+RARE_BELOW = 5
+FEW_TEST_TASKS = 30
+
+
+def audit(splits: Splits) -> list[str]:
+    tasks = [task for split in splits.values() for task in split]
+    alike: dict[str, list[Task]] = defaultdict(list)
+    for task in tasks:
+        alike[digest(fold(task.input), task.stored, task.data)].append(task)
+    repeated = [group for group in alike.values() if len(group) > 1]
+    conflicts = [group for group in repeated if len({fold(task.answer) for task in group}) > 1]
+    counts = Counter(fold(task.answer) for task in tasks)
+    rare = [label for label in labels_of(tasks) if counts[fold(label)] < RARE_BELOW]
+
+    findings = ["Tasks: " + ", ".join(f"{len(splits[name]):,} {name}" for name in splits) + "."]
+    if repeated:
+        extra = plural(len(tasks) - len(alike), "duplicate")
+        findings.append(f"{extra}, each kept in the same split as its original.")
+    if conflicts:
+        answers = " and ".join(sorted({one_line(task.answer, 30) for task in conflicts[0]}))
+        findings.append(
+            f"Conflicting answers for {plural(len(conflicts), 'input')}, such as "
+            f"{one_line(conflicts[0][0].input, 50)!r} ({answers}). No skill can get both right."
+        )
+    if rare:
+        findings.append(f"Rare labels, with under {RARE_BELOW} tasks: {', '.join(rare[:8])}.")
+    if len(splits["test"]) < FEW_TEST_TASKS:
+        findings.append(
+            f"Too few rows to prove any but a very large gain: {len(splits['test'])} test tasks. "
+            "About 100 can show a gain of 20 points."
+        )
+    return findings

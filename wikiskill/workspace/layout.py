@@ -1,0 +1,171 @@
+"""Where each record lives in a workspace. Methods that change one return files to commit."""
+
+import base64
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from wikiskill.config import FILE_NAME, Settings, read_settings
+from wikiskill.errors import InputError
+from wikiskill.records import (
+    SPLITS,
+    Files,
+    Iteration,
+    Proof,
+    Record,
+    Scorecard,
+    Split,
+    Study,
+    Task,
+    Trace,
+    Usage,
+)
+from wikiskill.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
+from wikiskill.text import slug, to_json
+from wikiskill.workspace.store import Store
+
+Kind = TypeVar("Kind", bound=Record)
+
+ITERATIONS, STUDIES = "results/iterations.jsonl", "results/studies.jsonl"
+LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
+EFFECTS = "results/rule-effects.json"
+
+
+def locate(folder: str | Path | None) -> Path:
+    if folder is not None:
+        return Path(folder).expanduser()
+    return Path() if Path(FILE_NAME).is_file() else Path("workspace")
+
+
+class Workspace(Store):
+    @classmethod
+    def open(cls, folder: str | Path | None) -> "Workspace":
+        workspace = cls(locate(folder))
+        if not workspace.exists:
+            raise InputError(
+                f"There is no workspace in {workspace.root}. Name one with -w DIR, "
+                "or make one with `wikiskill evolve --tasks FILE --model SPEC`."
+            )
+        workspace.settings()
+        return workspace
+
+    @property
+    def exists(self) -> bool:
+        return (self.root / FILE_NAME).is_file()
+
+    def settings(self) -> Settings:
+        return read_settings(self.root / FILE_NAME) if self.exists else Settings()
+
+    def splits(self) -> dict[Split, list[Task]]:
+        found = {split: self._lines(f"tasks/{split}.jsonl", Task) for split in SPLITS}
+        return found if any(found.values()) else {}
+
+    def iterations(self) -> list[Iteration]:
+        return self._lines(ITERATIONS, Iteration)
+
+    def studies(self) -> list[Study]:
+        return self._lines(STUDIES, Study)
+
+    def looks(self) -> list[Proof]:
+        return self._lines(LOOKS, Proof)
+
+    def proof(self) -> Proof | None:
+        """The latest test result, if it is about the skills as they are now."""
+        version = self.skills().version
+        return next((look for look in reversed(self.looks()) if look.version == version), None)
+
+    def usage(self) -> Usage:
+        return self._one(SPEND, Usage) or Usage()
+
+    def trace(self, name: str) -> Trace | None:
+        return self._one(f"raw/traces/{name}.json", Trace)
+
+    def scorecard(self, split: Split, setup: str, version: str) -> Scorecard | None:
+        return self._one(scorecard_path(split, setup, version), Scorecard)
+
+    def skills(self) -> Skills:
+        for file in self.root.glob(f"skills/*/{SKILL_FILE}"):
+            if (name := slug(file.parent.name, "skill")) != file.parent.name:
+                raise InputError(f"{file.parent} is not a valid skill name. Rename it to {name}.")
+        return read_skills(self.root / "skills", keep_folder_names=True)
+
+    def starting_skills(self) -> Skills:
+        return self.version(self.read(START).strip())
+
+    def version(self, version: str) -> Skills:
+        """Any set of skills that was ever scored."""
+        saved = json.loads(self.read(_version_path(version)) or "[]")
+        return Skills(
+            Skill.parse(
+                entry[SKILL_FILE],
+                entry["name"],
+                {path: base64.b64decode(data) for path, data in entry["files"].items()},
+            )
+            for entry in saved
+        )
+
+    def installing(self, skills: Skills) -> Files:
+        """What turns skills/ into these skills. Unchanged ones keep their bytes."""
+        now = self.skills()
+        files: dict[str, bytes | None] = {}
+        for name in {*now.names, *skills.names}:
+            old, new = now.get(name), skills.get(name)
+            if old != new:
+                gone = [*(old.contents if old else ()), *([] if new else [PURPOSE_FILE])]
+                files |= {f"skills/{name}/{path}": None for path in gone}
+                files |= {
+                    f"skills/{name}/{p}": data for p, data in (new.contents if new else {}).items()
+                }
+        return {**files, **saving_version(skills)}
+
+    def appending(self, path: str, record: Record) -> Files:
+        return {path: self.read(path) + record.model_dump_json() + "\n"}
+
+    def _one(self, path: str, kind: type[Kind]) -> Kind | None:
+        text = self.read(path)
+        return self._parse(path, kind.model_validate_json, text) if text else None
+
+    def _lines(self, path: str, kind: type[Kind]) -> list[Kind]:
+        lines = [line for line in self.read(path).split("\n") if line.strip()]
+        return [self._parse(path, kind.model_validate_json, line) for line in lines]
+
+    def _parse(self, path: str, parse: Callable[[str], Kind], text: str) -> Kind:
+        try:
+            return parse(text)
+        except ValidationError as error:
+            raise InputError(
+                f"{self.root / path} is damaged ({error.errors()[0]['msg']}). "
+                f"Restore it with: git -C {self.root} checkout -- {path}"
+            ) from None
+
+
+def saving(path: str, record: Record) -> Files:
+    return {path: record.model_dump_json(indent=1) + "\n"}
+
+
+def saving_tasks(split: Split, tasks: Sequence[Task]) -> Files:
+    lines = (task.model_dump_json(exclude_defaults=True) + "\n" for task in tasks)
+    return {f"tasks/{split}.jsonl": "".join(lines)}
+
+
+def saving_version(skills: Skills) -> Files:
+    entries = [
+        {
+            "name": skill.name,
+            SKILL_FILE: skill.text,
+            "files": {path: base64.b64encode(data).decode() for path, data in skill.files.items()},
+        }
+        for skill in skills
+    ]
+    return {_version_path(skills.version): to_json(entries, 1) + "\n"}
+
+
+def scorecard_path(split: Split, setup: str, version: str) -> str:
+    return f"results/{split}/{setup[:8]}-{version}.json"
+
+
+def _version_path(version: str) -> str:
+    return f"results/versions/{version}.json"
