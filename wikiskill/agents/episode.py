@@ -1,0 +1,48 @@
+"""What the two multi-step agents share: an environment for each attempt, and its grade."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from wikiskill.attempt_folder import attempt_folder
+from wikiskill.environments import Environment, Factory, Surroundings
+from wikiskill.models.model import Model
+from wikiskill.prompts import Prompts
+from wikiskill.records import Attempt, Task
+from wikiskill.schema import Tool, obj, string
+from wikiskill.skill import Skills
+
+FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))
+
+
+def step_limit(steps: int) -> str:
+    return f"the limit of {steps} steps was reached"
+
+
+@dataclass
+class EpisodeAgent(ABC):
+    model: Model
+    prompts: Prompts
+    instruction: str
+    make_environment: Factory
+    around: Surroundings
+    max_steps: int
+
+    @abstractmethod
+    async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt: ...
+
+    async def run(self, task: Task, skills: Skills) -> Attempt:
+        environment = self.make_environment(task, self.around)
+        try:
+            if self.skill_folders(skills, environment):
+                skills.write(attempt_folder() / "skills")
+            attempt = await self.play(environment, task, skills)
+            grade = None if attempt.failure else await environment.grade(attempt.answer)
+        finally:
+            await environment.close()
+        return attempt.model_copy(update={"grade": grade})
+
+    @staticmethod
+    def skill_folders(skills: Skills, environment: Environment) -> list[str]:
+        """Scripts and references are of use only to an agent that can open files."""
+        can_read = any(tool.name == "read" for tool in environment.tools)
+        return [f"skills/{skill.name}/" for skill in skills if skill.files and can_read]

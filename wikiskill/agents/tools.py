@@ -1,0 +1,84 @@
+"""The tool-using agent, which keeps its whole transcript."""
+
+from dataclasses import dataclass
+
+from wikiskill.agents.episode import FINISH, EpisodeAgent, step_limit
+from wikiskill.environments import Environment, Outcome
+from wikiskill.errors import OverflowedError, ReplyError
+from wikiskill.models.messages import system, tool_result, user
+from wikiskill.records import Attempt, Step, Task
+from wikiskill.schema import Call, Tool, choice, obj
+from wikiskill.skill import Skills
+from wikiskill.text import clip
+
+OVERFLOWED = "the prompt outgrew the model's context"
+
+
+@dataclass
+class ToolAgent(EpisodeAgent):
+    load_past: int | None = None
+    """Past this many characters of skills, show descriptions and let the model load one."""
+
+    async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt:
+        on_demand = self.load_past is not None and len(skills.prompt) > self.load_past
+        tools = [*environment.tools, *([] if environment.horizon else [FINISH])]
+        if on_demand:
+            name = obj(name=choice(skills.names))
+            tools.append(Tool(name="load_skill", description="Read a skill.", parameters=name))
+        opening = self.prompts.render(
+            "agent/tools",
+            instruction=self.instruction,
+            environment=environment.instructions,
+            skills="" if on_demand else skills.prompt,
+            catalogue=list(skills) if on_demand else [],
+            folders=self.skill_folders(skills, environment),
+        )
+        messages = [system(opening), user(await environment.reset())]
+        steps = (
+            [Step(kind="observation", text=messages[1]["content"])] if environment.horizon else []
+        )
+        loaded: list[str] = []
+
+        def ending(answer: str = "", failure: str = "") -> Attempt:
+            used = loaded if on_demand else None
+            return Attempt(answer=answer, steps=steps, failure=failure, skills_used=used)
+
+        async def act(call: Call) -> Outcome:
+            try:
+                call = call.checked(tools)
+            except ReplyError as error:
+                return Outcome(observation=f"Error: {error}", ok=False)
+            if call.tool == "load_skill" and (skill := skills.get(call.arguments["name"])):
+                loaded.append(skill.name)
+                return Outcome(observation=skill.body)
+            if call.tool == FINISH.name:
+                return Outcome(observation=call.arguments["answer"], done=True)
+            return await environment.step(call)
+
+        limit = environment.horizon or self.max_steps
+        for _ in range(limit):
+            try:
+                reply = await self.model.ask(messages, tools=tools)
+            except OverflowedError:
+                return ending(failure=OVERFLOWED)
+            if reply.failure or not (reply.calls or environment.horizon):
+                return ending(reply.text, reply.failure)
+            if not reply.calls and any(tool.name == "respond" for tool in tools):
+                spoken = Call(
+                    tool="respond", arguments={"message": reply.text}, id=f"call_{len(messages)}"
+                )
+                reply = reply.model_copy(update={"calls": [spoken], "text": ""})
+            steps += [Step(kind="reasoning", text=t) for t in (reply.reasoning, reply.text) if t]
+            messages += [reply.message, *([] if reply.calls else [user("Call one of the tools.")])]
+            for call in reply.calls:
+                outcome = await act(call)
+                steps += [
+                    Step(kind="action", text=call.text),
+                    Step(kind="observation", text=outcome.observation),
+                ]
+                if outcome.done:
+                    return ending(outcome.observation)
+                messages.append(
+                    tool_result(call, clip(outcome.observation, self.model.prompt_chars // 5))
+                )
+        return ending(failure=step_limit(limit))

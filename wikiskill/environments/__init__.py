@@ -1,0 +1,63 @@
+"""What a multi-step agent acts on. One environment object serves one attempt at one task."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from wikiskill.records import Grade, Record, Task
+from wikiskill.sandbox import Sandbox
+from wikiskill.schema import Call, Tool
+
+if TYPE_CHECKING:
+    from wikiskill.models.model import Model
+    from wikiskill.prompts import Prompts
+
+ENVIRONMENTS = {
+    "folder": "wikiskill.environments.folder:Folder",
+    "documents": "wikiskill.environments.folder:Documents",
+    "search": "wikiskill.environments.search:Search",
+    "spreadsheet": "wikiskill.environments.spreadsheet:Spreadsheet",
+    "alfworld": "wikiskill.environments.household:Household",
+    "tau": "wikiskill.environments.tau.desk:Desk",
+    "warehouse": "wikiskill.environments.warehouse:Warehouse",
+    "repository": "wikiskill.environments.repository:Repository",
+}
+
+
+class Outcome(Record):
+    observation: str
+    ok: bool = True
+    """False if the action was refused and changed nothing."""
+    done: bool = False
+
+
+class Environment(Protocol):
+    instructions: str
+    tools: Sequence[Tool]
+    horizon: int | None
+    """Set if the environment ends the episode itself, within this many steps."""
+
+    async def reset(self) -> str: ...
+
+    async def step(self, call: Call) -> Outcome: ...
+
+    async def grade(self, answer: str) -> Grade | None:
+        """None leaves the answer to the workspace's grader."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass
+class Surroundings:
+    """What an environment may need besides its task."""
+
+    root: Path = Path()
+    sandbox: Sandbox = field(default_factory=Sandbox)
+    search_url: str | None = None
+    customer: "Callable[[], tuple[Model, Prompts]] | None" = None
+    shared: dict[str, Any] = field(default_factory=dict)
+    """For what is costly to build and the same for every task, such as a search index."""
+
+
+Factory = Callable[[Task, Surroundings], Environment]

@@ -1,0 +1,59 @@
+"""A search tool: BM25 over the benchmark's own passages, or a SearXNG server."""
+
+import json
+
+import aiohttp
+
+from wikiskill.bm25 import BM25
+from wikiskill.environments import Surroundings
+from wikiskill.environments.toolbox import Toolbox
+from wikiskill.errors import InputError, RunError
+from wikiskill.records import Task
+from wikiskill.text import one_line
+
+RESULTS, RESULT_CHARS = 3, 1200
+
+
+class Search(Toolbox):
+    instructions = "Search as often as you need, then finish with a short answer and nothing else."
+
+    def __init__(self, task: Task, around: Surroundings) -> None:
+        super().__init__(task.input, [self.search])
+        self._around, self._corpus = around, task.hidden.get("passages")
+        if not self._corpus and not around.search_url:
+            raise InputError(
+                "These tasks need live search. Set `search_url` in wikiskill.yaml to a "
+                "SearXNG server."
+            )
+
+    async def search(self, query: str) -> str:
+        """Find passages about a few keywords."""
+        found = self._local(self._corpus, query) if self._corpus else await self._live(query)
+        return "\n\n".join(one_line(passage, RESULT_CHARS) for passage in found) or "No result."
+
+    def _local(self, corpus: str, query: str) -> list[str]:
+        if corpus not in self._around.shared:
+            texts = json.loads((self._around.root / corpus).read_bytes())
+            self._around.shared[corpus] = texts, BM25(texts)
+        passages, index = self._around.shared[corpus]
+        return [passages[position] for position in index.top(query, RESULTS)]
+
+    async def _live(self, query: str) -> list[str]:
+        url = f"{str(self._around.search_url).rstrip('/').removesuffix('/search')}/search"
+        try:
+            async with (
+                aiohttp.ClientSession(
+                    timeout=aiohttp.ClientTimeout(total=30), raise_for_status=True
+                ) as session,
+                session.get(url, params={"q": query or "?", "format": "json"}) as response,
+            ):
+                results = (await response.json())["results"][: 2 * RESULTS]
+        except (aiohttp.ClientError, TimeoutError, ValueError, KeyError) as error:
+            raise RunError(
+                f"The search at {url} failed ({type(error).__name__}). Check that SearXNG is "
+                "up and "
+                "lists json under search.formats; the same command resumes."
+            ) from None
+        return [
+            f"{hit.get('title')} ({hit.get('url')}): {hit.get('content', '')}" for hit in results
+        ]

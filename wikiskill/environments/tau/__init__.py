@@ -1,0 +1,1 @@
+"""tau-bench customer service: tools over a database, and a simulated customer."""

@@ -1,0 +1,9 @@
+"""Graders turn an answer into a score, and into feedback that the curator reads."""
+
+from typing import Protocol
+
+from wikiskill.records import Grade, Task
+
+
+class Grader(Protocol):
+    async def grade(self, task: Task, answer: str) -> Grade: ...

@@ -1,0 +1,102 @@
+"""The user's own graders. One that crashes is an error, never a zero."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from wikiskill.attempt_folder import attempt_folder
+from wikiskill.concurrency import call
+from wikiskill.errors import RunError
+from wikiskill.process import Finished, fresh_folder, run_process
+from wikiskill.records import Grade, Task
+from wikiskill.sandbox import Sandbox
+from wikiskill.text import clip, find_json
+
+_CRASH = re.compile(
+    r"\ATraceback \(most recent call last\).*\n(?!AssertionError)\S[^\n]*\s*\Z", re.S
+)
+
+
+@dataclass
+class FunctionGrader:
+    function: Callable[[Task, str], Any]
+
+    async def grade(self, task: Task, answer: str) -> Grade:
+        try:
+            return as_grade(await call(self.function, task, answer))
+        except Exception as error:
+            raise RunError(
+                f"The grader failed on task {task.id}: {type(error).__name__}: {error}. It is "
+                "called as grader(task, answer) and returns a score from 0 to 1, or a score "
+                "and feedback. Fix it and repeat the command."
+            ) from error
+
+
+def as_grade(value: Any) -> Grade:
+    if isinstance(value, tuple):
+        return Grade(score=value[0], feedback=value[1])
+    return Grade.model_validate(value if isinstance(value, Grade | dict) else {"score": value})
+
+
+@dataclass
+class CommandGrader:
+    """Runs where the agent worked. Exit 0 passes, 1 fails, and anything else is an error."""
+
+    command: str
+    timeout: float
+    sandbox: Sandbox | None = None
+    """Set when the folder holds what a sandboxed model wrote, which the tests will run."""
+
+    async def grade(self, task: Task, answer: str) -> Grade:
+        with fresh_folder() as given:
+            names = {
+                "WIKISKILL_INPUT": task.input,
+                "WIKISKILL_EXPECTED": task.answer,
+                "WIKISKILL_ANSWER": answer,
+            }
+            for name, text in names.items():
+                (given / name).write_text(text, encoding="utf-8")
+            finished = await self._run(answer, given, {name: str(given / name) for name in names})
+        if finished.code is None:
+            return Grade(score=0, feedback=f"The check did not end within {self.timeout:g} s.")
+        if finished.code not in (0, 1) or (finished.code and self._crashed(finished.stderr)):
+            raise self._error(task, f"exit code {finished.code}: {finished.last_words}")
+        last_line = finished.stdout.strip().rpartition("\n")[2]
+        if last_line.startswith("{") and '"score"' in last_line:
+            try:
+                return as_grade(find_json(last_line))
+            except ValueError:
+                raise self._error(task, f"it printed {last_line[:200]}") from None
+        return Grade(
+            score=finished.code == 0, feedback=clip(finished.stdout + finished.stderr, 2000)
+        )
+
+    async def _run(self, answer: str, given: Path, variables: dict[str, str]) -> Finished:
+        folder = attempt_folder()
+        if self.sandbox:
+            named = [Path(word) for word in re.findall(r"(?<![\w.])/[^\s'\";|&]+", self.command)]
+            return await self.sandbox.run(
+                self.command, folder, self.timeout, answer, [given, *named], variables
+            )
+        return await run_process(
+            ["sh", "-c", self.command], folder, self.timeout, answer, os.environ | variables
+        )
+
+    @staticmethod
+    def _crashed(stderr: str) -> bool:
+        """Python exits 1 for its own bugs too. Code under test fails in the attempt's folder."""
+        return (
+            bool(_CRASH.search(stderr))
+            and str(attempt_folder()) not in stderr
+            and "ImportError" not in stderr
+        )
+
+    @staticmethod
+    def _error(task: Task, cause: str) -> RunError:
+        return RunError(
+            f"The grader command crashed on task {task.id} ({cause}). It must exit 0 for a pass "
+            "and 1 for a failure. Fix it and repeat the command."
+        )

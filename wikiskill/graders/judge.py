@@ -1,0 +1,41 @@
+"""A model grades the answer against a rubric."""
+
+from dataclasses import dataclass
+
+from wikiskill.errors import ReplyError, RunError
+from wikiskill.models.model import Model
+from wikiskill.models.structured import ask_json, within_context
+from wikiskill.prompts import Prompts
+from wikiskill.records import Grade, Task
+from wikiskill.schema import obj, string
+from wikiskill.text import clip
+
+_RULING = obj(feedback=string(maxLength=600), score={"type": "number", "minimum": 0, "maximum": 1})
+_PASS_OR_FAIL = obj(feedback=string(maxLength=200), score={"enum": [0, 1]})
+
+
+@dataclass
+class Judge:
+    model: Model
+    prompts: Prompts
+    rubric: str
+
+    async def grade(self, task: Task, answer: str) -> Grade:
+        async def rule(room: int) -> Grade:
+            prompt = self.prompts.render(
+                "judge/judge",
+                rubric=self.rubric,
+                task=clip(task.input, room // 4),
+                expected=clip(task.answer, room // 4),
+                answer=clip(answer, room // 3),
+            )
+            schema = _PASS_OR_FAIL if self.model.small else _RULING
+            return await ask_json(self.model, prompt, schema, Grade.model_validate)
+
+        try:
+            return await within_context(self.model, rule)
+        except ReplyError as error:
+            raise RunError(
+                f"The judge gave no usable grade for task {task.id}: {error}. "
+                "Set a stronger `judge` model in wikiskill.yaml."
+            ) from None
