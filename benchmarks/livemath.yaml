@@ -1,0 +1,6 @@
+about: LiveMathematicianBench, with its choices shuffled.
+loader: wikiskill.datasets.questions:livemath
+get: 'Run: hf download LiveMathematicianBench/LiveMathematicianBench --repo-type dataset --local-dir DIR.'
+settings:
+  instruction: Choose the correct option, and answer with its letter.
+  grader: exact

@@ -1,0 +1,13 @@
+about: tau2-bench airline (Sierra, MIT). The judge model plays the customer.
+loader: wikiskill.datasets.interactive:tau
+options:
+  domain: airline
+download:
+  tasks.json: https://raw.githubusercontent.com/sierra-research/tau2-bench/a2c024725189473d2d7cea3a5cfdbcc67478e41f/data/tau2/domains/airline/tasks.json
+  split_tasks.json: https://raw.githubusercontent.com/sierra-research/tau2-bench/a2c024725189473d2d7cea3a5cfdbcc67478e41f/data/tau2/domains/airline/split_tasks.json
+  policy.md: https://raw.githubusercontent.com/sierra-research/tau2-bench/a2c024725189473d2d7cea3a5cfdbcc67478e41f/data/tau2/domains/airline/policy.md
+  db.json: https://raw.githubusercontent.com/sierra-research/tau2-bench/a2c024725189473d2d7cea3a5cfdbcc67478e41f/data/tau2/domains/airline/db.json
+get: Get data/tau2/domains/ from github.com/sierra-research/tau2-bench.
+settings:
+  instruction: You are a customer service agent. Follow the policy.
+  environment: tau

@@ -1,0 +1,10 @@
+about: Seeded episodes of the SKILL.state warehouse.
+loader: wikiskill.datasets.interactive:simulated
+options:
+  episodes: 30
+  steps: 50
+  drift: 20
+settings:
+  instruction: Keep the warehouse running.
+  agent: state
+  environment: warehouse

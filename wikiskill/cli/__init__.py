@@ -1,0 +1,30 @@
+"""The command line. Commands import what they need when they run, so that help is instant."""
+
+import os
+import sys
+
+import typer
+
+from wikiskill.cli import learning, output, reading, researching, shipping
+
+app = typer.Typer(
+    help="Learn a SKILL.md from your agent's own mistakes, and prove that it helps.",
+    epilog="To see it work: wikiskill evolve --benchmark demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for _group in (learning, reading, shipping, researching):
+    for _name, _command in _group.COMMANDS.items():
+        app.command(_name)(output.guarded(_command))
+
+
+def main() -> None:
+    try:
+        app(prog_name="wikiskill")
+    except SystemExit as ending:
+        if ending.code == 130:  # A model call on another thread would hold up the exit.
+            sys.stdout.flush()
+            os._exit(130)
+        raise

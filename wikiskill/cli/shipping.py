@@ -1,0 +1,49 @@
+"""Commands that decide which skills reach production."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from wikiskill.cli.output import AsJson, Place, show, warn
+
+
+def export(
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="TARGET",
+            help="A folder, claude, codex, gemini, cursor, copilot, opencode or zip.",
+        ),
+    ],
+    place: Place = None,
+    user: Annotated[
+        bool, typer.Option("--user", help="For all your projects, not only this one.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Install the skills for a production agent."""
+    from wikiskill.exporting import installing
+
+    done = installing.export(to, place, user=user)
+    lines = [done.diff] * bool(done.diff) + [
+        f"Backed up the old version to {path}" for path in done.backups
+    ]
+    show(as_json, done, [*lines, *(f"Exported {path}" for path in done.paths), *done.summary])
+    for warning in done.warnings:
+        warn(f"Warning: {warning}")
+
+
+def rollback(
+    iteration: Annotated[int | None, typer.Argument(metavar="[ITERATION]")] = None,
+    place: Place = None,
+    as_json: AsJson = False,
+) -> None:
+    """Return the skills to an accepted iteration; 0 is the start. The wiki stays."""
+    from wikiskill import upkeep
+
+    message = upkeep.rollback(place, iteration)
+    show(as_json, {"result": message}, [message])
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"export": export, "rollback": rollback}

@@ -1,0 +1,159 @@
+"""Export: stage the skill, back up what it replaces, then move it into place."""
+
+import shutil
+import tempfile
+import time
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from wikiskill.agents.retrieval import Retriever
+from wikiskill.config import FILE_NAME, Settings
+from wikiskill.errors import InputError
+from wikiskill.exporting.review import warnings
+from wikiskill.exporting.spec import valid_contents
+from wikiskill.proof import describe
+from wikiskill.records import Proof, Record
+from wikiskill.skill import SKILL_FILE, diff, named_skills, write_files
+from wikiskill.workspace.layout import Workspace, locate
+
+CLIENT_FOLDERS = {
+    "claude": (".claude", ".claude"),
+    "codex": (".agents", ".agents"),
+    "gemini": (".gemini", ".gemini"),
+    "cursor": (".cursor", ".cursor"),
+    "copilot": (".github", ".copilot"),
+    "opencode": (".opencode", ".config/opencode"),
+}
+"""Where `skills/` is in a project, and in the user's home."""
+
+
+class Exported(Record):
+    paths: list[str]
+    backups: list[str]
+    diff: str
+    verdict: str
+    """proven, not_proven, worse or untested."""
+    summary: list[str]
+    warnings: list[str]
+
+
+def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = False) -> Exported:
+    """Install the workspace's skills in a folder, for a client, or as zip files."""
+    place = Workspace.open(workspace)
+    skills, proof, training = place.skills(), place.proof(), place.splits().get("train", [])
+    if not len(skills):
+        raise InputError(
+            "No skill has been accepted yet. See `wikiskill log`, or run `wikiskill evolve "
+            "--more 4`."
+        )
+    as_zip = str(to) == "zip" or str(to).endswith(".zip")
+    if as_zip and str(to) != "zip" and len(skills) > 1:
+        raise InputError("A zip holds one skill, and there are several. Use --to zip.")
+    folder = Path() if as_zip else _folder(to, user)
+    if folder.resolve().is_relative_to(place.root / "skills") or folder.is_file():
+        raise InputError(
+            f"{folder} is a file, or the workspace's own skills folder. Choose another --to."
+        )
+
+    paths, backups, changes, notes = [], [], [], []
+    for skill in skills:
+        contents, adjusted = valid_contents(skill, _provenance(skills.version, proof), as_zip)
+        target = (
+            folder / skill.name if not as_zip else Path(f"{skill.name}.zip" if to == "zip" else to)
+        )
+        before = _existing(target, skill.name)
+        if before != contents:
+            if before:
+                backups.append(str(_back_up(target, place)))
+                changes.append(
+                    diff(
+                        *(
+                            {f"{skill.name}/{p}": d for p, d in side.items()}
+                            for side in (before, contents)
+                        )
+                    )
+                )
+            _install(target, skill.name, contents, as_zip)
+        paths.append(str(target))
+        notes += adjusted + warnings(skill, training)
+    if not proof or proof.verdict != "proven":
+        notes.insert(0, "It is not proven that these skills help.")
+    return Exported(
+        paths=paths,
+        backups=backups,
+        diff="\n".join(changes),
+        verdict=proof.verdict if proof else "untested",
+        summary=describe(proof) if proof else ["Untested: `wikiskill evolve` scores this version."],
+        warnings=notes,
+    )
+
+
+def load_skills(path: str | Path | None = None, *, task: str | None = None) -> str:
+    """System prompt text from a workspace or from exported skills.
+
+    Given a `task`, a collection too large for one prompt is narrowed as it was in validation.
+    """
+    folder = locate(path)
+    workspace = Workspace(folder) if (folder / FILE_NAME).is_file() else None
+    skills = workspace.skills() if workspace else named_skills(folder)
+    settings = workspace.settings() if workspace else Settings()
+    if task is not None and len(skills) > 1 and len(skills.prompt) > settings.skill_budget:
+        skills = Retriever(skills, settings.skill_budget, settings.retrieval).choose(task)
+    return skills.prompt
+
+
+def _folder(to: str | Path, user: bool) -> Path:
+    if to in CLIENT_FOLDERS:
+        project, home = CLIENT_FOLDERS[str(to)]
+        return (Path.home() / home if user else Path(project)) / "skills"
+    if user:
+        raise InputError(f"--user goes with a client: {', '.join(CLIENT_FOLDERS)}.")
+    return Path(to).expanduser()
+
+
+def _provenance(version: str, proof: Proof | None) -> dict[str, str]:
+    fields = {"version": version, "verdict": proof.verdict if proof else "untested"}
+    if proof:
+        fields["test"] = f"{proof.baseline:.3f} to {proof.final:.3f} on {proof.n} tasks"
+        fields["gain-interval"] = "{:+.3f} to {:+.3f}".format(*proof.interval)
+    return {f"wikiskill-{name}": value for name, value in fields.items()}
+
+
+def _existing(target: Path, name: str) -> dict[str, bytes]:
+    if target.is_dir():
+        files = {f.relative_to(target).as_posix(): f for f in target.rglob("*") if f.is_file()}
+        if files and SKILL_FILE.lower() not in map(str.lower, files):
+            raise InputError(
+                f"{target} exists and is not a skill. Move it, or choose another --to."
+            )
+        return {path: file.read_bytes() for path, file in files.items()}
+    if zipfile.is_zipfile(target):
+        with zipfile.ZipFile(target) as archive:
+            return {
+                path.removeprefix(f"{name}/"): archive.read(path) for path in archive.namelist()
+            }
+    return {target.name: target.read_bytes()} if target.exists() else {}
+
+
+def _back_up(target: Path, workspace: Workspace) -> Path:
+    """Outside the client's folder, where a copy would be loaded as a second skill."""
+    (backups := workspace.private / "backups").mkdir(parents=True, exist_ok=True)
+    copy = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups)) / target.name
+    shutil.copytree(target, copy, symlinks=True) if target.is_dir() else shutil.copy2(target, copy)
+    return copy
+
+
+def _install(target: Path, name: str, contents: Mapping[str, bytes], as_zip: bool) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".wikiskill-", dir=target.parent) as staging:
+        staged = Path(staging) / "new"
+        if as_zip:
+            with zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED) as archive:
+                for path, data in contents.items():
+                    archive.writestr(f"{name}/{path}", data)
+        else:
+            write_files(staged, contents)
+        if target.exists() or target.is_symlink():
+            target.rename(Path(staging) / "old")
+        staged.rename(target)

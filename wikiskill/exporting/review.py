@@ -1,0 +1,45 @@
+"""What a person should look at before a skill goes to production."""
+
+import re
+from collections.abc import Sequence
+
+from wikiskill.records import Task
+from wikiskill.redact import Redactor
+from wikiskill.skill import Skill
+from wikiskill.text import fold, plural
+
+COPIED_FROM_CHARS = 20
+_PERSONAL = {
+    "an email address": r"[\w.+-]{1,64}@[\w-]{1,63}\.[\w.]{2,}",
+    "a phone number": r"\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b",
+    "a card or account number": r"\b(?:\d[ -]?){13,19}\b|"
+    r"\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){3,7}\b|\b\d{3}-\d{2}-\d{4}\b",
+}
+_SCRIPT_ENDINGS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".ps1", ".bat")
+
+
+def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
+    text = "\n".join(data.decode(errors="ignore") for data in skill.contents.values())
+    plain = fold(text)
+    openings = (fold(task.input)[:80] for task in training)
+    found = [
+        f"review the script {path} before an agent runs it."
+        for path, data in skill.files.items()
+        if path.startswith("scripts/") or path.endswith(_SCRIPT_ENDINGS) or data.startswith(b"#!")
+    ]
+    if re.search(r"!`[^`\n]+`", skill.body):
+        found.append("it has a !`command`, which some clients run when they load the skill.")
+    if copied := sum(
+        len(opening) >= COPIED_FROM_CHARS and opening in plain for opening in openings
+    ):
+        found.append(
+            f"it quotes {plural(copied, 'training task')}. `examples: false` prevents that."
+        )
+    found += [
+        f"it holds what looks like {kind}."
+        for kind, shape in _PERSONAL.items()
+        if re.search(shape, text)
+    ]
+    if Redactor()(text) != text:
+        found.append("it holds what looks like a secret key.")
+    return [f"{skill.name}: {warning}" for warning in found]

@@ -1,0 +1,64 @@
+"""A skill in the form that the Agent Skills specification requires. Its body is not touched."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from wikiskill.skill import SKILL_FILE, Skill
+from wikiskill.text import one_line, to_json
+
+DESCRIPTION_LIMIT, UPLOAD_DESCRIPTION_LIMIT, COMPATIBILITY_LIMIT = 1024, 200, 500
+_OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")
+
+
+def valid_contents(
+    skill: Skill, provenance: Mapping[str, str], for_upload: bool = False
+) -> tuple[dict[str, bytes], list[str]]:
+    """The skill's files, and a note on each thing that had to change."""
+    notes, others = [], dict(skill.frontmatter)
+    description = re.sub("[<>]", "", skill.description) if for_upload else skill.description
+    limit = UPLOAD_DESCRIPTION_LIMIT if for_upload else DESCRIPTION_LIMIT
+    if len(description) > limit:
+        notes.append(f"{skill.name}: the description was shortened to {limit} characters.")
+    if for_upload and re.search("claude|anthropic", skill.name):
+        notes.append(
+            f"{skill.name}: claude.ai may refuse a name with 'claude' or 'anthropic' in it."
+        )
+    header = {"name": skill.name, "description": one_line(description, limit) or skill.name}
+    for key in _OPTIONAL_KEYS:
+        if value := others.pop(key, None):
+            text = " ".join(map(str, value)) if isinstance(value, list) else _text(value)
+            header[key] = one_line(text, COMPATIBILITY_LIMIT) if key == "compatibility" else text
+    given = others.pop("metadata", None) or {}
+    if others:
+        notes.append(
+            f"{skill.name}: {', '.join(others)} moved under metadata, where clients do not "
+            "act on it."
+        )
+    metadata = {**(given if isinstance(given, dict) else {"metadata": given}), **others}
+    metadata = {key: value for key, value in metadata.items() if not key.startswith("wikiskill-")}
+    lines = [f"{key}: {_scalar(value)}" for key, value in header.items()]
+    lines += [
+        "metadata:",
+        *(f"  {_scalar(k)}: {_scalar(_text(v))}" for k, v in {**metadata, **provenance}.items()),
+    ]
+    text = "\n".join(["---", *lines, "---", "", skill.body, ""])
+    return {**skill.contents, SKILL_FILE: text.encode(errors="replace")}, notes
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value)
+
+
+def _scalar(text: str) -> str:
+    """One line of YAML. Three dashes are escaped, as the validator ends frontmatter at any."""
+    is_word = re.fullmatch(r"[a-z]+(?:-[a-z0-9]+)*", text)
+    if is_word and text not in ("true", "false", "yes", "no", "on", "off", "null", "y", "n"):
+        return text
+    quoted = re.sub(
+        r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]",
+        lambda m: json.dumps(m[0])[1:-1].replace("\x7f", r"\x7f"),
+        to_json(text),
+    )
+    return re.sub(r"-(?=--)", r"\\x2d", quoted)

@@ -1,0 +1,1 @@
+"""Views of a workspace's saved records. Nothing here calls a model."""

@@ -1,0 +1,109 @@
+"""`wikiskill report`: one HTML file that needs no network, in which all text stays text."""
+
+import base64
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from wikiskill.proof import describe
+from wikiskill.records import Trace
+from wikiskill.report import drawing
+from wikiskill.report.status import changes
+from wikiskill.report.why import Explainer
+from wikiskill.rules import pieces
+from wikiskill.text import clip, digest, one_line
+from wikiskill.wiki.graph import Node, rule_node
+from wikiskill.wiki.pages import Wiki, resolve
+from wikiskill.workspace.layout import Workspace
+
+MOST_TRACES, MOST_TASKS = 400, 100
+
+_TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(workspace: Workspace) -> str:
+    wiki, history, proof = Wiki(workspace), workspace.iterations(), workspace.proof()
+    explainer = Explainer(wiki)
+    pages = {path: text for path, text in wiki.pages().items() if path.startswith("wiki/")}
+    traces = _traces(workspace, [name for kind, name in explainer.graph if kind == "trace"])
+    anchors = {path: f"#{anchor(path)}" for path in [*pages, *(trace.path for trace in traces)]}
+    script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
+
+    def target(node: Node) -> str:
+        kind, name = node
+        if kind in ("proposal", "verdict"):
+            return f"#iteration-{name}"
+        paths = (
+            {"trace": f"raw/traces/{name}.json"}
+            if kind != "pattern"
+            else {kind: wiki.pattern_path(name)}
+        )
+        return anchors.get(paths[kind], "#wiki") if kind in paths else f"#{anchor(name)}"
+
+    jinja = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters.update(anchor=anchor, one_line=one_line, clip=clip)
+    return jinja.get_template("report.html").render(
+        name=workspace.root.name,
+        settings=workspace.settings(),
+        proof=proof,
+        caveats=describe(proof)[2:] if proof else [],
+        usage=workspace.usage(),
+        history=history,
+        chart=drawing.chart(history) if history else None,
+        diffs={i.number: clip(changes(workspace, i), 20_000).splitlines() for i in history},
+        skills=[
+            (
+                skill,
+                [
+                    (text, is_rule and explainer.explain(rule_node(skill.name, text)))
+                    for text, is_rule in pieces(skill)
+                ],
+            )
+            for skill in workspace.skills()
+        ],
+        tasks={task.id: task for task in workspace.splits().get("test", [])},
+        most_tasks=MOST_TASKS,
+        pages={path: _markdown(path, text, anchors) for path, text in pages.items()},
+        traces=traces,
+        graph=explainer.graph,
+        placed=drawing.layered(explainer.graph),
+        target=target,
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def anchor(name: str) -> str:
+    return f"at-{digest(name)[:10]}"
+
+
+def _traces(workspace: Workspace, cited: list[str]) -> list[Trace]:
+    latest = [name for study in workspace.studies()[-1:] for name in study.traces]
+    names = list(dict.fromkeys([*cited, *latest]))[:MOST_TRACES]
+    return [trace for name in names if (trace := workspace.trace(name))]
+
+
+def _markdown(path: str, text: str, anchors: Mapping[str, str]) -> Markup:
+    """No HTML, no images, and no link that leaves the page."""
+    parser = (
+        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
+    )
+    tokens = parser.parse(clip(text, 60_000))
+    for token in (part for block in tokens for part in [block, *(block.children or ())]):
+        if token.type == "link_open":
+            found: dict[str, Any] = {"href": anchors.get(resolve(path, str(token.attrs["href"])))}
+            token.attrs = found if found["href"] else {}
+        elif token.type.startswith("heading"):
+            token.tag = "h4"
+    return Markup(parser.renderer.render(tokens, parser.options, {}))

@@ -1,0 +1,52 @@
+"""The workspace's own front page, for whoever opens it on GitHub."""
+
+import re
+from collections.abc import Sequence
+
+from wikiskill.proof import describe
+from wikiskill.records import Files, Iteration, Proof
+from wikiskill.skill import Skills
+from wikiskill.text import one_line
+
+LATEST = 20
+
+_GUIDE = """\
+## Where to look
+
+- [Patterns](wiki/index.md): what went wrong or right, with the traces behind it.
+- [Log](wiki/log.md): findings and verdicts in order.
+- [Skill impact](wiki/skill-impact.md): each proposal's diff and score.
+
+wikiskill rewrites this page after each iteration.
+"""
+
+
+def readme(history: Sequence[Iteration], skills: Skills, proof: Proof | None) -> Files:
+    verdict = describe(proof) if proof else ["These skills have not been scored on the test split."]
+    listed = [f"- [{s.name}](skills/{s.name}/SKILL.md): {_plain(s.description)}" for s in skills]
+    rows = [
+        f"| {i.number if i.score is None else f'[{i.number}]({i.page})'} | {i.verdict} "
+        f"| {i.score_text} | {_plain(i.summary or i.reason)} |"
+        for i in history[-LATEST:]
+    ]
+    table = [
+        "## Latest iterations",
+        "",
+        "| # | Verdict | Validation | Proposal |",
+        "|-|-|-|-|",
+        *rows,
+        "",
+    ]
+    lines = [
+        "# Learned skills",
+        "",
+        _plain(" ".join(verdict), 900),
+        "",
+        *(listed or ["No skill yet."]),
+        "",
+    ]
+    return {"README.md": "\n".join([*lines, *(table if rows else []), _GUIDE])}
+
+
+def _plain(text: str, limit: int = 200) -> str:
+    return re.sub(r"([\\`*_\[\]<>|!])", r"\\\1", one_line(text, limit))

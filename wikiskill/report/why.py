@@ -1,0 +1,94 @@
+"""Why a rule is in a skill, read off the provenance graph."""
+
+import json
+from collections.abc import Iterator
+
+from wikiskill.bm25 import BM25
+from wikiskill.errors import InputError
+from wikiskill.records import Iteration, Record, Trace
+from wikiskill.text import fold, one_line
+from wikiskill.wiki.graph import Node, provenance
+from wikiskill.wiki.pages import Pattern, Wiki
+from wikiskill.wiki.verdicts import headline
+from wikiskill.workspace.layout import EFFECTS
+
+FAILURES_SHOWN = 5
+
+
+class Why(Record):
+    skill: str
+    rule: str
+    admitted: Iteration | None
+    """None for a rule that the user wrote."""
+    patterns: dict[str, str]
+    failures: list[Trace]
+    rejected: list[Iteration]
+    effect: float | None
+    """How much the validation score falls without it, if pruning has measured that."""
+
+    def lines(self) -> Iterator[str]:
+        yield f"{self.skill}: {one_line(self.rule, 300)}"
+        if admitted := self.admitted:
+            yield (
+                f"Admitted in iteration {admitted.number}: validation {admitted.best_before:.2f} "
+                f"→ {admitted.score_text}."
+            )
+        else:
+            yield "It came from a starting skill or a hand edit, not from a proposal."
+        if self.effect is not None:
+            yield f"Its own effect on validation: {100 * self.effect:+.0f} points."
+        yield from (f"Pattern {name}: {summary}" for name, summary in self.patterns.items())
+        for trace in self.failures:
+            yield (
+                f"Failure {trace.path}\n  {one_line(trace.input, 100)}\n  "
+                f"{one_line(trace.feedback, 100)}"
+            )
+        yield from (f"Alternative. {headline(other)}: {other.summary}" for other in self.rejected)
+
+
+class Explainer:
+    def __init__(self, wiki: Wiki) -> None:
+        self.workspace, self.graph = wiki.workspace, provenance(wiki)
+        self.rules = [node for node in self.graph if node[0] == "rule"]
+        measured = json.loads(self.workspace.read(EFFECTS) or "{}")
+        self._effects: dict[str, float] = measured.get(self.workspace.skills().version, {})
+
+    def find(self, text: str) -> Why:
+        texts = [name.partition("\n")[2] for _, name in self.rules]
+        found = [n for n, rule in enumerate(texts) if fold(text) in fold(rule)] or BM25(texts).top(
+            text, 1
+        )
+        if not found:
+            raise InputError(
+                f"No rule matches {text!r}. Quote a few words from a SKILL.md in skills/."
+            )
+        return self.explain(self.rules[found[0]])
+
+    def explain(self, node: Node) -> Why:
+        graph, (skill, _, rule) = self.graph, node[1].partition("\n")
+        verdict = next(graph.predecessors(node), None)
+        causes = list(graph.predecessors(("proposal", verdict[1]))) if verdict else []
+        pages: list[Pattern] = [graph.nodes[cause]["pattern"] for cause in causes]
+        pages = self._closest(rule, pages)
+        traces = [
+            trace for page in pages for name in page.traces if (trace := self.workspace.trace(name))
+        ]
+        rivals = {p[1] for page in pages for p in graph.successors(("pattern", page.name))}
+        others = [graph.nodes["verdict", number]["iteration"] for number in sorted(rivals, key=int)]
+        failed = sorted(
+            (t for t in traces if not t.passed), key=lambda t: one_line(t.input) not in rule
+        )
+        return Why(
+            skill=skill,
+            rule=rule,
+            admitted=graph.nodes[verdict]["iteration"] if verdict else None,
+            patterns={page.name: page.summary for page in pages},
+            failures=list({trace.task: trace for trace in failed}.values())[:FAILURES_SHOWN],
+            rejected=[other for other in others if other.verdict == "rejected"],
+            effect=self._effects.get(node[1]),
+        )
+
+    @staticmethod
+    def _closest(rule: str, pages: list[Pattern]) -> list[Pattern]:
+        """A proposal may address several patterns; the one that shares the rule's words leads."""
+        return [pages[n] for n in BM25(page.content for page in pages).top(rule, 1)] or pages

@@ -1,0 +1,1 @@
+"""Benchmarks of the state runtime, and comparisons of strategies."""

@@ -1,0 +1,102 @@
+"""Ways of learning from traces. All share the loop's rollouts, gate, budget and test."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from wikiskill.config import Settings
+from wikiskill.models.model import Model
+from wikiskill.prompts import Prompts
+from wikiskill.records import Files, Iteration, Study, Task, Trace
+from wikiskill.rollout import Rollouts
+from wikiskill.skill import Skills
+from wikiskill.text import digest
+from wikiskill.wiki.pages import Wiki
+
+STRATEGIES = {
+    "wikiskill": "wikiskill.strategies.wikiskill:WikiSkill",
+    "trace2skill": "wikiskill.strategies.trace2skill:Trace2Skill",
+    "evoskill": "wikiskill.strategies.evoskill:EvoSkill",
+    "skillopt": "wikiskill.strategies.skillopt:SkillOpt",
+    "few-shot": "wikiskill.strategies.controls:FewShot",
+    "none": "wikiskill.strategies.controls:NoLearning",
+}
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a strategy may use. The validation and test tasks are not among them."""
+
+    settings: Settings
+    tasks: Sequence[Task]
+    labels: Sequence[str]
+    wiki: Wiki
+    prompts: Prompts
+    rollouts: Rollouts
+    optimizer: Callable[[], Model]
+    has_shell: bool
+    has_state: bool
+
+
+@dataclass(frozen=True)
+class Turn(Resources):
+    number: int
+    skills: Skills
+    best: float
+    history: Sequence[Iteration]
+    studies: Sequence[Study]
+
+    def random(self, purpose: str) -> random.Random:
+        return random.Random(digest(self.settings.seed, self.number, purpose))
+
+    def render(self, template: str, /, **values: Any) -> str:
+        return self.prompts.render(template, job=self.settings.instruction, **values)
+
+    def window(self, size: int, position: int) -> list[Task]:
+        """The `position`th run of `size` training tasks, wrapping around."""
+        count = len(self.tasks)
+        start = position * size if size < count else 0
+        return [self.tasks[(start + offset) % count] for offset in range(min(size, count))]
+
+    @property
+    def batch(self) -> list[Task]:
+        """Moves on only when the skills change, so that their traces are reused until then."""
+        size = len(self.tasks) if self.settings.exhaustive else self.settings.batch
+        return self.window(size, sum(i.verdict == "accepted" for i in self.history))
+
+
+@dataclass(frozen=True)
+class Plan:
+    skills: Skills
+    tasks: Sequence[Task]
+
+
+@dataclass(frozen=True)
+class Findings:
+    files: Files = field(default_factory=dict)
+    patterns: Sequence[str] = ()
+    note: str = ""
+    memory: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    skills: Skills | None
+    """The whole candidate; None declines."""
+    skill: str = ""
+    summary: str = ""
+    purpose: str = ""
+    patterns: Sequence[str] = ()
+    needs_whole_score: bool = False
+    """For a strategy that ranks its losers too."""
+
+
+class Strategy(Protocol):
+    def plan(self, turn: Turn) -> Plan | None:
+        """What to roll out. None ends the run."""
+
+    async def curate(self, turn: Turn, traces: Sequence[Trace]) -> Findings: ...
+
+    async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
+        """ReplyError makes the iteration `invalid`."""

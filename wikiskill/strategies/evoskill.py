@@ -1,0 +1,111 @@
+"""EvoSkill: a frontier of the best skill sets, a proposer, and a separate skill writer."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wikiskill.errors import ReplyError
+from wikiskill.records import Iteration, Task, Trace
+from wikiskill.schema import choice, obj
+from wikiskill.skill import Skill
+from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
+from wikiskill.text import one_line, slug
+
+FRONTIER, PATIENCE, FAILS_BELOW = 3, 5, 0.8
+CATEGORIES, TASKS_A_CATEGORY = 3, 2
+
+
+def outcomes(history: Sequence[Iteration]) -> list[tuple[Iteration, str]]:
+    """Replays the frontier: a candidate gets in while there is room, or by beating the worst."""
+    frontier, found = [i.best_before for i in history[:1]], []
+    for iteration in history:
+        if iteration.score is None:
+            continue
+        admitted = len(frontier) < FRONTIER or iteration.score > min(frontier)
+        frontier = sorted([*frontier, iteration.score])[-FRONTIER:]
+        found.append(
+            (
+                iteration,
+                "improved"
+                if iteration.verdict == "accepted"
+                else "kept"
+                if admitted
+                else "discarded",
+            )
+        )
+    return found
+
+
+class EvoSkill:
+    """The parent is always the frontier's best member, which the workspace holds."""
+
+    def plan(self, turn: Turn) -> Plan | None:
+        if [outcome for _, outcome in outcomes(turn.history)][-PATIENCE:] == [
+            "discarded"
+        ] * PATIENCE:
+            return None
+        by_category: dict[str, list[Task]] = defaultdict(list)
+        for position, task in enumerate(turn.tasks):
+            by_category[
+                task.category or (task.answer if turn.labels else str(position % CATEGORIES))
+            ].append(task)
+        pools, tasks = list(by_category.values()), {}
+        for cursor in range((turn.number - 1) * CATEGORIES, turn.number * CATEGORIES):
+            visit, pool = cursor // len(pools), pools[cursor % len(pools)]
+            for offset in range(TASKS_A_CATEGORY):
+                task = pool[(visit * TASKS_A_CATEGORY + offset) % len(pool)]
+                tasks[task.id] = task
+        return Plan(turn.skills, list(tasks.values()))
+
+    async def curate(self, turn: Turn, traces: Sequence[Trace]) -> Findings:
+        return Findings()
+
+    async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
+        failed = [trace for trace in traces if (trace.score or 0) < FAILS_BELOW]
+        if not failed:
+            return Proposal(None, summary="No task of this batch failed.")
+        idea = await self._idea(turn, failed)
+        name = slug(idea["target"], "learned-skill")
+        old = turn.skills.get(name)
+        schema = obj(description=patches.text(turn, 160), instructions=patches.text(turn, 800))
+        written = await patches.ask(
+            turn, "evoskill/write", schema, idea=idea, skill=old.body if old else ""
+        )
+        if not written:
+            raise ReplyError("the skill writer's reply could not be used")
+        new = Skill.parse(written["instructions"], name)
+        skill = replace(
+            old or new, body=new.body, description=one_line(written["description"], 1000) or name
+        )
+        summary = one_line(
+            f"{idea['action']} {name}: {idea['description']} Because: {idea['justification']}", 400
+        )
+        return Proposal(turn.skills.with_skill(skill), name, summary, needs_whole_score=True)
+
+    async def _idea(self, turn: Turn, failed: Sequence[Trace]) -> dict[str, str]:
+        history = [
+            f"{outcome} at {i.score_text} ({(i.score or 0) - i.best_before:+.2f}): {i.summary}"
+            for i, outcome in outcomes(turn.history)
+        ]
+        schema = obj(
+            action=choice(["create", "edit"] if len(turn.skills) else ["create"]),
+            target=patches.text(turn, 40),
+            description=patches.text(turn, 240),
+            justification=patches.text(turn, 160),
+        )
+        shortest = [min(failed, key=lambda trace: len(trace.render()))]
+        for shown, lines in (
+            (failed, len(history)),
+            (failed[:3], 20),
+            (failed[:2], 5),
+            (shortest, 5),
+        ):
+            room = turn.optimizer().prompt_chars // 2 // len(shown)
+            values = {
+                "traces": [t.render(room) for t in shown],
+                "history": history[-lines:],
+                "names": turn.skills.names,
+            }
+            if idea := await patches.ask(turn, "evoskill/propose", schema, **values):
+                return idea
+        raise ReplyError("the proposer's reply could not be used")

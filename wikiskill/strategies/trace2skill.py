@@ -1,0 +1,64 @@
+"""Trace2Skill: analyse each trace alone, patch from each report, and merge the patches once."""
+
+from collections.abc import Sequence
+
+from wikiskill.errors import ReplyError
+from wikiskill.records import Trace
+from wikiskill.schema import array, obj
+from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
+from wikiskill.strategies.examples import working_skill
+from wikiskill.strategies.patches import Patch
+
+GROUP, MOST_LESSONS, MOST_LINES = 5, 3, 500
+
+
+class Trace2Skill:
+    def plan(self, turn: Turn) -> Plan | None:
+        return None if turn.history else Plan(turn.skills, turn.tasks)
+
+    async def curate(self, turn: Turn, traces: Sequence[Trace]) -> Findings:
+        model = turn.optimizer()
+        lessons = array(
+            patches.text(turn, 140), minItems=1, maxItems=1 if model.small else MOST_LESSONS
+        )
+        schema = (
+            obj(lessons=lessons)
+            if model.small
+            else obj(analysis=patches.text(turn, 0), lessons=lessons)
+        )
+
+        async def analyse(trace: Trace) -> object:
+            shown = trace.render(model.prompt_chars // 2)
+            return await patches.ask(
+                turn, "trace2skill/analyse", schema, trace=shown, passed=trace.passed
+            )
+
+        reports = list(filter(None, await patches.in_parallel(turn, traces, analyse)))
+        return Findings(note=f"{len(reports)} traces were analysed.", memory={"reports": reports})
+
+    async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
+        skill, small = working_skill(turn), turn.optimizer().small
+
+        async def ask(template: str, most: int, **values: object) -> Patch:
+            schema = obj(edits=patches.edits(turn, skill, most))
+            reply = await patches.ask(
+                turn, f"trace2skill/{template}", schema, skill=skill.body, **values
+            )
+            return list(reply.get("edits", []))
+
+        reports = turn.studies[-1].memory["reports"]
+        mapped = await patches.in_parallel(
+            turn, reports, lambda report: ask("patch", 1 if small else 3, report=report)
+        )
+        most = 6 if small else 40
+        patch = await patches.reduced(
+            turn, mapped, GROUP, lambda group: ask("merge", most, patches=group)
+        )
+        if any(
+            edit["op"] != "append" and edit.get("target", "\0") not in skill.body for edit in patch
+        ):
+            patch = await ask("retarget", most, patch=patch) or patch
+        body = patches.applied(skill.body, patch)
+        if body.count("\n") >= MOST_LINES:
+            raise ReplyError(f"the skill would pass {MOST_LINES} lines")
+        return patches.proposing(turn, skill, body, patch)

@@ -1,0 +1,74 @@
+"""The paper's curator: one call that reads the wiki and a sample, and edits the pages."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from wikiskill.edits import Edit, apply_edits
+from wikiskill.errors import ReplyError
+from wikiskill.models.structured import ask_json
+from wikiskill.records import Trace
+from wikiskill.schema import EDITS, array, obj, string
+from wikiskill.strategies import Findings, Turn
+from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS, Reading, sample
+from wikiskill.text import slug
+from wikiskill.wiki.pages import INDEX, LOG, Pattern
+from wikiskill.wiki.verdicts import rejection_lines
+
+_TRACES = array(string("The id of a trace that shows the pattern."))
+CURATION = obj(
+    ["create_patterns", "update_patterns"],
+    create_patterns=array(obj(["traces"], name=string(), content=string(), traces=_TRACES)),
+    update_patterns=array(obj(["traces"], name=string(), edits=EDITS, traces=_TRACES)),
+    update_index=string("The whole index: one line `- NAME: problem, cause, fix` a pattern."),
+    append_log=string("What this iteration showed."),
+)
+
+
+async def curate(turn: Turn, traces: Sequence[Trace], room: int) -> Findings:
+    wiki, reading, chosen = turn.wiki, Reading(room), sample(turn, traces)
+    patterns = wiki.patterns()
+    each = min(TRACE_CHARS, int(room * 0.4) // max(len(chosen), 1))
+    if shortened := sum(trace.render(each) != trace.render(10**9) for trace in chosen):
+        reading.cut.append(f"the middle of {shortened} traces")
+    pages = [f"--- {pattern.name}\n{pattern.content}" for pattern in patterns.values()]
+    prompt = turn.render(
+        "wikiskill/curator",
+        skills=reading.text("the skills", "\n".join(skill.text for skill in turn.skills), 0.1),
+        index=reading.text("the index", wiki.read(INDEX), 0.06),
+        pages=reading.items("pages", pages, 0.2),
+        log=reading.text("the log", wiki.read(LOG), 0.05),
+        rejections=reading.items("rejections", rejection_lines(turn.history)[::-1], 0.04),
+        traces=[trace.render(each) for trace in chosen],
+    )
+    cut = reading.report(turn, "curator")
+
+    def accept(reply: dict[str, Any]) -> Findings:
+        changed: dict[str, Pattern] = {}
+        for entry in reply.get("create_patterns", []) + reply.get("update_patterns", []):
+            name = page_name(entry["name"])
+            old = changed.get(name) or patterns.get(name)
+            if "content" in entry:
+                content = entry["content"]
+            elif old:
+                content = apply_edits(old.content, map(Edit.model_validate, entry["edits"]))
+            else:
+                raise ReplyError(
+                    f"There is no active pattern '{name}' to update. Create it instead."
+                )
+            page = Pattern(name, Pattern.parse(name, content).content, old.traces if old else ())
+            changed[name] = page.citing(_evidence(str(entry), chosen))
+        files = wiki.writing(changed.values(), reply["update_index"])
+        return Findings(files, list(changed), f"{reply['append_log']}\n\n{cut}".strip())
+
+    return await ask_json(turn.optimizer(), prompt, CURATION, accept)
+
+
+def page_name(name: str) -> str:
+    return slug(re.sub(r"^(?:wiki/)?patterns/|\.md$", "", name.strip()), "pattern")
+
+
+def _evidence(entry: str, chosen: Sequence[Trace]) -> list[str]:
+    """The traces that an entry names, or else the failures that the curator had before it."""
+    named = [t for t in chosen if t.id in entry or (len(t.task) > 3 and f"'{t.task}'" in entry)]
+    return [trace.id for trace in named or [t for t in chosen if not t.passed] or chosen]

@@ -1,0 +1,154 @@
+"""The paper's form of a proposal, in which the model writes the skill's text itself."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from wikiskill.edits import Edit, apply_edits
+from wikiskill.errors import ReplyError
+from wikiskill.records import Trace
+from wikiskill.schema import EDITS, array, choice, obj, string
+from wikiskill.skill import SCHEMA_FILE, SKILL_FILE, Skill
+from wikiskill.state_schema import parse_schema
+from wikiskill.strategies import Proposal, Turn
+from wikiskill.strategies.wikiskill.combining import combined
+from wikiskill.strategies.wikiskill.curator import page_name
+from wikiskill.strategies.wikiskill.sampling import Reading
+from wikiskill.text import fold, one_line, slug
+from wikiskill.wiki.pages import IMPACT, INDEX
+from wikiskill.wiki.verdicts import rejection_lines
+
+PROPOSAL = obj(
+    ["name", "summary", "skill_md", "purpose_md", "edits", "files", "patterns", "proposals"],
+    action=choice(["create", "patch", "combine", "no_action"]),
+    name=string("The skill: lower-case words joined by hyphens."),
+    summary=string("The change in one sentence."),
+    skill_md=string("For create: the whole SKILL.md, with name and description frontmatter."),
+    purpose_md=string("For create: why the skill exists."),
+    edits=EDITS,
+    files=array(obj(path=string("Under scripts/, references/ or assets/."), content=string())),
+    patterns=array(string("A wiki pattern that this addresses.")),
+    proposals=array({"type": "integer", "description": "For combine: an earlier iteration."}),
+)
+_FILE_PATH = re.compile(r"(?:scripts|references|assets)(?:/\w[\w.-]{0,80}){1,4}")
+
+
+class FreeDraft:
+    path = string("Under wiki/, raw/ or skills/, or traces/TASK_ID.")
+    proposal = PROPOSAL
+    reads = 20
+    max_tokens: int | None = None
+
+    def __init__(self, turn: Turn, traces: Sequence[Trace], room: int) -> None:
+        self.turn, reading = turn, Reading(room)
+        self.searches = has_wiki = turn.settings.wiki != "none"
+        used = {name for trace in traces if not trace.passed for name in trace.skills_used or ()}
+        by_use = sorted(turn.skills, key=lambda skill: skill.name not in used)
+        outcomes = [_outcome(trace) for trace in sorted(traces, key=lambda trace: trace.passed)]
+        rejections = rejection_lines(turn.history)[::-1] if has_wiki else []
+        self.system = turn.render(
+            "wikiskill/proposer",
+            has_wiki=has_wiki,
+            examples=turn.settings.examples,
+            has_shell=turn.has_shell,
+            schema_file=SCHEMA_FILE if turn.has_state else "",
+        )
+        self.briefing = turn.render(
+            "wikiskill/briefing",
+            best=turn.best,
+            names=reading.items("skill names", [skill.name for skill in by_use], 0.02),
+            skills=reading.items("skills", [_listing(skill) for skill in by_use], 0.15),
+            index=reading.text("the index", turn.wiki.read(INDEX), 0.08) if has_wiki else "",
+            rejections=reading.items("rejections", rejections, 0.12),
+            impact=reading.text("skill-impact.md", turn.wiki.read(IMPACT), 0.1) if has_wiki else "",
+            outcomes=reading.items("training results", outcomes, 0.12),
+        )
+        reading.report(turn, "proposer")
+
+    def build(self, proposal: dict[str, Any]) -> Proposal:
+        turn, summary = self.turn, one_line(proposal.get("summary", ""))
+        if proposal["action"] == "no_action":
+            return Proposal(None, summary=summary or "The proposer saw nothing worth trying.")
+        if proposal["action"] == "combine":
+            return combined(turn, proposal.get("proposals", []))
+        skill = self._skill(proposal)
+        old = turn.skills.get(skill.name)
+        if skill == old:
+            raise ReplyError("That changes nothing. Make an edit, or use no_action.")
+        self._check_examples(skill, old)
+        return Proposal(
+            turn.skills.with_skill(skill),
+            skill.name,
+            summary or _gist(skill, old),
+            proposal.get("purpose_md", ""),
+            [page_name(name) for name in proposal.get("patterns", [])],
+        )
+
+    def _skill(self, proposal: dict[str, Any]) -> Skill:
+        name = slug(proposal.get("name", ""), "")
+        old = self.turn.skills.get(name)
+        if not name:
+            raise ReplyError("`name` is missing. Use lower-case English words joined by hyphens.")
+        if proposal["action"] == "create":
+            text = proposal.get("skill_md", "")
+        elif old:
+            text = apply_edits(old.text, map(Edit.model_validate, proposal.get("edits", [])))
+        else:
+            raise ReplyError(
+                f"There is no skill '{name}' to patch. There are: {self.turn.skills.names}."
+            )
+        skill = Skill.parse(text, name, {**(old.files if old else {}), **self._files(proposal)})
+        if not skill.body:
+            raise ReplyError("The skill has no instructions. `create` needs `skill_md`.")
+        if any(other.startswith(f"{path}/") for path in skill.files for other in skill.files):
+            raise ReplyError("One path in `files` is both a file and a folder.")
+        kept = {**(old.frontmatter if old else {}), **skill.frontmatter}
+        # A model must not grant its own skill tools or hooks in the user's agent.
+        kept = {k: v for k, v in kept.items() if k not in ("allowed-tools", "hooks")} | {
+            k: v
+            for k, v in (old.frontmatter if old else {}).items()
+            if k in ("allowed-tools", "hooks")
+        }
+        return Skill(name, skill.description, skill.body, kept, skill.files)
+
+    def _files(self, proposal: dict[str, Any]) -> Mapping[str, bytes]:
+        files = {entry["path"]: entry["content"] for entry in proposal.get("files", [])}
+        for path, content in files.items():
+            if path == SCHEMA_FILE and self.turn.has_state:
+                try:
+                    parse_schema(content)
+                except ValueError as error:
+                    raise ReplyError(f"{path}: {error}") from None
+            elif not self.turn.has_shell:
+                raise ReplyError(f"This agent cannot open {path}. Put it all in {SKILL_FILE}.")
+            elif not _FILE_PATH.fullmatch(path):
+                raise ReplyError(
+                    f"{path!r} must be a plain path under scripts/, references/ or assets/."
+                )
+        return {path: content.encode() for path, content in files.items()}
+
+    def _check_examples(self, skill: Skill, old: Skill | None) -> None:
+        if not self.turn.settings.examples:
+            new, before = fold(skill.body), fold(old.body) if old else ""
+            for text in (fold(task.input) for task in self.turn.tasks):
+                if len(text) >= 20 and text in new and text not in before:
+                    raise ReplyError(f"Examples are off. Remove the training text {text[:60]!r}.")
+
+
+def _outcome(trace: Trace) -> str:
+    used = f", used {' '.join(trace.skills_used)}" if trace.skills_used else ""
+    answers = f"answered {one_line(trace.answer, 80)!r}, expected {one_line(trace.expected, 80)!r}"
+    return f"traces/{trace.task}: {trace.outcome}, {answers}{used}"
+
+
+def _listing(skill: Skill) -> str:
+    others = "".join(f"\n(also: skills/{skill.name}/{path})" for path in skill.files)
+    return f"skills/{skill.name}/{SKILL_FILE}:\n{skill.text}{others}"
+
+
+def _gist(skill: Skill, old: Skill | None) -> str:
+    before = set(old.body.splitlines()) if old else set()
+    added = [
+        line for line in skill.body.splitlines() if line not in before and not line.startswith("#")
+    ]
+    return one_line(f"{'Edit' if old else 'Create'} {skill.name}: {' '.join(added)}")

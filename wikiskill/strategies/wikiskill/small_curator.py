@@ -1,0 +1,99 @@
+"""The curator for a small model: one narrow question a pattern, and code writes the page."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from wikiskill.errors import ReplyError
+from wikiskill.models.structured import ask_json
+from wikiskill.records import Trace
+from wikiskill.schema import obj, string
+from wikiskill.strategies import Findings, Turn
+from wikiskill.strategies.wikiskill.sampling import imported, sample
+from wikiskill.text import digest, fold, one_line, slug
+from wikiskill.wiki.pages import Pattern
+
+MOST_LABELS, MOST_MISTAKES = 6, 3
+FAILURES_SHOWN, TEXTS_SHOWN = 3, 5
+RULE = "Rule: "
+
+
+async def curate(turn: Turn, traces: Sequence[Trace], room: int) -> Findings:
+    known, found = turn.wiki.patterns(), []
+    confusions = by_label(turn, traces)[:MOST_LABELS] if turn.labels else []
+    others = imported(turn) if turn.labels else sample(turn, traces)
+    mistakes = [trace for trace in others if not trace.passed][:MOST_MISTAKES]
+    for group in confusions:
+        with contextlib.suppress(ReplyError):
+            found.append(await _confusion(turn, group, known.get(label_page(group[0].expected))))
+    for trace in mistakes:
+        with contextlib.suppress(ReplyError):
+            found.append(await _mistake(turn, trace, min(room // 4, 2000)))
+    if not found and (confusions or mistakes):
+        raise ReplyError("none of its answers could be used")
+    pages = {
+        p.name: Pattern(p.name, p.content, known.get(p.name, p).traces).citing(p.traces)
+        for p in found
+    }
+    failed = sum(not trace.passed for trace in traces)
+    read = len({name for pattern in found for name in pattern.traces})
+    note = (
+        f"{failed} of {len(traces)} training tasks failed. To suit a small model, the curator "
+        f"read {read} traces, long ones cut short."
+    )
+    return Findings(turn.wiki.writing(pages.values()), list(pages), note)
+
+
+def label_page(label: str) -> str:
+    return f"missed-{slug(label, digest(label)[:6], 50)}"
+
+
+def by_label(turn: Turn, traces: Sequence[Trace]) -> list[list[Trace]]:
+    """The traces of each label that has failures: failures first, worst label first."""
+    groups = defaultdict(list)
+    for trace in turn.random("sample").sample(list(traces), len(traces)):
+        groups[fold(trace.expected)].append(trace)
+    failing = [
+        sorted(g, key=lambda t: t.passed) for g in groups.values() if not all(t.passed for t in g)
+    ]
+    return sorted(failing, key=lambda group: -sum(not trace.passed for trace in group))
+
+
+async def _confusion(turn: Turn, group: Sequence[Trace], old: Pattern | None) -> Pattern:
+    label, failed = group[0].expected, [trace for trace in group if not trace.passed]
+    shown = [*failed[:FAILURES_SHOWN], *(t for t in group if t.passed), *failed[FAILURES_SHOWN:]][
+        :TEXTS_SHOWN
+    ]
+    last = turn.history[-1] if turn.history else None
+    rule = rule_of(old) if old else ""
+    if not rule or (old and last and last.verdict == "rejected" and old.name in last.patterns):
+        prompt = turn.render(
+            "wikiskill/small_confusion", texts=[one_line(t.input, 240) for t in shown]
+        )
+        topic = await ask_json(
+            turn.optimizer(), prompt, obj(topic=string(minLength=3, maxLength=100)), dict
+        )
+        rule = f"Answer {label} for: {one_line(topic['topic']).rstrip('.')}."
+    instead = Counter(one_line(trace.answer, 40) for trace in failed).most_common(1)[0][0]
+    problem = f"{len(failed)} of {len(group)} failed, mostly as {instead or 'no answer'}."
+    return Pattern(
+        label_page(label),
+        f"# Missed: {label}\n\n{problem}\n\n{RULE}{rule}",
+        tuple(t.id for t in shown),
+    )
+
+
+async def _mistake(turn: Turn, trace: Trace, room: int) -> Pattern:
+    prompt = turn.render("wikiskill/small_mistake", trace=trace.render(room))
+    schema = obj(
+        mistake=string(minLength=3, maxLength=120), rule=string(minLength=3, maxLength=160)
+    )
+    reply = await ask_json(turn.optimizer(), prompt, schema, dict)
+    name = slug(" ".join(reply["mistake"].split()[:6]), "mistake", 48)
+    content = f"# {name}\n\n{one_line(reply['mistake'])}\n\n{RULE}{one_line(reply['rule'])}"
+    return Pattern(name, content, (trace.id,))
+
+
+def rule_of(pattern: Pattern) -> str:
+    _, found, rest = pattern.content.partition(f"\n{RULE}")
+    return rest.partition("\n")[0] if found else ""

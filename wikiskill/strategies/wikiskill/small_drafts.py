@@ -1,0 +1,117 @@
+"""A proposal from a small model: it chooses the patterns to act on, and code lays them out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from wikiskill.errors import ReplyError
+from wikiskill.records import Trace
+from wikiskill.schema import array, choice, obj, string
+from wikiskill.skill import Skill
+from wikiskill.strategies import Proposal, Turn
+from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill
+from wikiskill.strategies.wikiskill.sampling import Reading, sample
+from wikiskill.strategies.wikiskill.small_curator import MOST_LABELS, by_label, label_page, rule_of
+from wikiskill.text import fold, one_line, plural
+from wikiskill.wiki.pages import Pattern
+from wikiskill.wiki.verdicts import rejection_lines
+
+EXAMPLES_A_PATTERN = 2
+MOST_CONTRASTED_LABELS = 12
+
+
+class SmallDraft:
+    reads = 1
+    searches = False
+    max_tokens: int | None = 250
+
+    def __init__(self, turn: Turn, traces: Sequence[Trace], room: int) -> None:
+        self.turn, self.traces, reading = turn, traces, Reading(room)
+        has_wiki = turn.settings.wiki != "none"
+        self.patterns = self._recent_patterns() if has_wiki else self._raw_failures()
+        names = list(self.patterns)
+        paths = [p.path if has_wiki else f"traces/{p.traces[0]}" for p in self.patterns.values()]
+        self.path = choice(paths or ["skills/"])
+        # With an empty list allowed, a model this size declines out of mere brevity.
+        picks = (
+            array(choice(names), minItems=1, maxItems=len(names))
+            if names
+            else array(string(), maxItems=0)
+        )
+        self.proposal = obj(
+            patterns=picks,
+            action=choice(["patch", "no_action"] if turn.history or not names else ["patch"]),
+        )
+        self.system = turn.render("wikiskill/small_proposer")
+        self.briefing = turn.render(
+            "wikiskill/small_briefing",
+            patterns=reading.items(
+                "patterns", [f"{n}: {p.summary}" for n, p in self.patterns.items()], 0.3
+            ),
+            rejections=reading.items(
+                "rejections", rejection_lines(turn.history)[::-1] if has_wiki else [], 0.3
+            ),
+        )
+        reading.report(turn, "proposer")
+
+    def _recent_patterns(self) -> dict[str, Pattern]:
+        known = self.turn.wiki.patterns()
+        return {name: known[name] for name in self.turn.studies[-1].patterns if name in known}
+
+    def _raw_failures(self) -> dict[str, Pattern]:
+        """Without a wiki there are no rules and no memory, only this iteration's failures."""
+        if self.turn.labels:
+            groups = {
+                label_page(g[0].expected): g for g in by_label(self.turn, self.traces)[:MOST_LABELS]
+            }
+        else:
+            groups = {t.id: [t] for t in sample(self.turn, self.traces) if not t.passed}
+        return {
+            name: Pattern(name, group[0].feedback, tuple(trace.id for trace in group))
+            for name, group in groups.items()
+        }
+
+    def build(self, proposal: dict[str, Any]) -> Proposal:
+        chosen = [self.patterns[name] for name in dict.fromkeys(proposal["patterns"])]
+        if proposal["action"] == "no_action" or not chosen:
+            return Proposal(None, summary="The proposer saw nothing worth trying.")
+        used = [
+            name for trace in self.traces if not trace.passed for name in trace.skills_used or ()
+        ]
+        old = working_skill(self.turn, used)
+        rules = [rule for pattern in chosen if (rule := rule_of(pattern)) and rule not in old.body]
+        examples = self._examples(chosen, old) if self.turn.settings.examples else []
+        skill = extended(old, rules, examples)
+        if skill == old:
+            raise ReplyError(
+                "The skill already covers those patterns. Choose others, or no_action."
+            )
+        names = [pattern.name for pattern in chosen]
+        summary = (
+            f"Add {plural(len(rules), 'rule')} and {plural(len(examples), 'example')} for "
+            f"{', '.join(names)}."
+        )
+        return Proposal(
+            self.turn.skills.with_skill(skill), skill.name, one_line(summary), patterns=names
+        )
+
+    def _examples(self, chosen: Sequence[Pattern], skill: Skill) -> list[str]:
+        draw = self.turn.random("examples")
+        shuffled = draw.sample(list(self.traces), len(self.traces))
+        usable = [t for t in shuffled if t.expected and len(t.input) <= LONGEST_EXAMPLE]
+        taught = [t for t in usable if example(t.input, t.expected) in skill.body]
+        fresh = sorted((t for t in usable if t not in taught), key=lambda trace: trace.passed)
+        picked = [
+            trace
+            for pattern in chosen
+            for trace in [t for t in fresh if t.id in pattern.traces][:EXAMPLES_A_PATTERN]
+        ]
+        if 0 < len(self.turn.labels) <= MOST_CONTRASTED_LABELS:
+            # A small model drifts to the label it sees most, so the others get contrasts.
+            counts = Counter(fold(trace.expected) for trace in taught + picked)
+            level = max(max(counts.values(), default=0) - 1, EXAMPLES_A_PATTERN)
+            for trace in fresh:
+                if trace not in picked and counts[fold(trace.expected)] < level:
+                    picked.append(trace)
+                    counts[fold(trace.expected)] += 1
+        return [example(trace.input, trace.expected) for trace in draw.sample(picked, len(picked))]

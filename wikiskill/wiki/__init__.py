@@ -1,0 +1,1 @@
+"""The wiki: pattern pages, the index, the log and every proposal. It never rolls back."""

@@ -1,0 +1,67 @@
+"""What the harness itself writes about each proposal."""
+
+from collections.abc import Sequence
+
+from wikiskill.records import Files, Iteration
+from wikiskill.skill import PURPOSE_FILE, Skills, diff
+from wikiskill.text import clip, fenced
+from wikiskill.wiki.pages import IMPACT, Wiki, link
+
+NEAR_MISS = 0.05
+
+
+def is_stepping_stone(iteration: Iteration) -> bool:
+    """A tie or a near miss: harmless alone, and perhaps useful together with another."""
+    close = iteration.score is not None and iteration.score >= iteration.best_before - NEAR_MISS
+    return iteration.verdict == "rejected" and close
+
+
+def headline(iteration: Iteration) -> str:
+    verdict = f"{iteration.verdict.replace('_', ' ')} {iteration.skill}".strip()
+    scores = f" (validation {iteration.score_text}, best was {iteration.best_before:.2f})"
+    return f"Iteration {iteration.number}: {verdict}{'' if iteration.score is None else scores}"
+
+
+def rejection_lines(history: Sequence[Iteration]) -> list[str]:
+    return [
+        f"{headline(i)}{' [stepping stone]' * is_stepping_stone(i)}: {i.summary}"
+        for i in history
+        if i.verdict == "rejected"
+    ]
+
+
+def recording(
+    wiki: Wiki, iteration: Iteration, before: Skills, after: Skills, purpose: str
+) -> Files:
+    title, change = headline(iteration), diff(before.contents, after.contents)
+    story = "\n\n".join(filter(None, (iteration.summary, iteration.reason)))
+    files = dict(wiki.logging(title, story))
+    if iteration.score is None:
+        return files
+
+    def evidence(page: str) -> str:
+        return (
+            ", ".join(link(page, wiki.pattern_path(name)) for name in iteration.patterns) or "none"
+        )
+
+    texts = [fenced(skill.text, "markdown") for skill in after if before.get(skill.name) != skill]
+    parts = [f"# {title}", story, f"Patterns: {evidence(iteration.page)}"]
+    parts += ["## Purpose", fenced(purpose)] if purpose else []
+    files[iteration.page] = (
+        "\n\n".join([*parts, "## Diff", fenced(change, "diff"), "## In full", *texts]) + "\n"
+    )
+    pointer = link(IMPACT, iteration.page, "In full")
+    entry = f"## {title}\n\n{iteration.summary} {pointer}\n\n{fenced(clip(change, 3000), 'diff')}"
+    files[IMPACT] = f"{wiki.read(IMPACT).rstrip()}\n\n{entry}\n"
+    if iteration.verdict == "accepted" and after.get(iteration.skill):
+        page = f"skills/{iteration.skill}/{PURPOSE_FILE}"
+        origin = (
+            wiki.read(page).rstrip()
+            or f"# Why {iteration.skill} exists\n\n{purpose or iteration.summary}\n\n## History\n"
+        )
+        step = (
+            f"- {link(page, iteration.page, title)}: {iteration.summary} Patterns: "
+            f"{evidence(page)}."
+        )
+        files[page] = f"{origin}\n{step}\n"
+    return files
