@@ -86,7 +86,6 @@ def evaluate(
                 n=len(card.scores),
                 score=card.score,
                 failures=card.failures,
-                scores=card.scores,
             )
 
     with shown:

@@ -165,12 +165,10 @@ class Loop:
             return
         self.progress.stage("Checking the optimizer and the agent")
         optimizer = self.resources.optimizer()
-        async with self.reserve.watching():
-            if not await meter.recall(checked := f"checked/{optimizer.fingerprint}"):
-                await optimizer.check()
-                await meter.remember(checked, True)
-        async with self.reserve.watching():
-            await self.rollouts.one(self.resources.tasks[0], skills, self._occasion(1))
+        if not await meter.recall(checked := f"checked/{optimizer.fingerprint}"):
+            await optimizer.check()
+            await meter.remember(checked, True)
+        await self.rollouts.one(self.resources.tasks[0], skills, self._occasion(1))
 
     def _turn(self, skills: Skills, best: Scorecard) -> Turn:
         history, studies = self.ledger.history, self.ledger.studies

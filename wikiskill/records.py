@@ -236,4 +236,3 @@ class Evaluation(Record):
     errors: int = 0
     """Always 0 in a finished evaluation: an error stops it, so that no task drops out."""
     failures: dict[str, str]
-    scores: dict[str, float]

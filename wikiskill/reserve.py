@@ -10,6 +10,8 @@ from wikiskill.validator import Validator
 
 # A skill that is not written yet will lengthen every prompt.
 COST_MARGIN = 1.5
+# Once rollouts take more than one call, through steps or retries, their number varies.
+CALL_MARGIN = 1.25
 
 
 class Reserve:
@@ -29,13 +31,13 @@ class Reserve:
         before = meter.calls, meter.cost, meter.rollouts
         yield
         if made := meter.rollouts - before[2]:
-            calls = (meter.calls - before[0]) / made
+            calls = max(calls, (meter.calls - before[0]) / made)
             cost = max(cost, (meter.cost - before[1]) / made)
             await meter.remember(self._key, (calls, cost))
             self._hold(calls, cost)
 
     def _hold(self, calls: float, cost: float) -> None:
-        self._meter.reserved_calls = math.ceil(self._rollouts * max(calls, 1))
+        self._meter.reserved_calls = math.ceil(self._rollouts * calls * (CALL_MARGIN if calls > 1 else 1))
         self._meter.reserved_cost = self._rollouts * cost * COST_MARGIN
 
     def release(self) -> str:

@@ -35,7 +35,8 @@ class Skill:
         header, body = split_frontmatter(re.sub(r"\r\n?", "\n", text))
         header.pop("name", None)
         description = " ".join(str(header.pop("description", "")).split()) or _summary(body)
-        return cls(slug(name, "skill"), description or name, body.strip(), header, files or {})
+        name = slug(name, "skill")
+        return cls(name, description or name, body.strip(), header, files or {})
 
     @cached_property
     def text(self) -> str:

@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that help is instant."""
 
+import io
 import os
+import signal
 import sys
 
 import typer
@@ -21,6 +23,12 @@ for _group in (learning, reading, shipping, researching):
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    # Both signals end a run the same way, which takes the agents' processes with it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         app(prog_name="wikiskill")
     except SystemExit as ending:

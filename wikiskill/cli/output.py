@@ -5,7 +5,6 @@ import json
 import os
 import re
 import shlex
-import signal
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -55,9 +54,6 @@ def _printable(text: str) -> str:
 def guarded(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def run(**arguments: Any) -> None:
-        for stream in (sys.stdout, sys.stderr):
-            getattr(stream, "reconfigure", dict)(errors="replace")
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
         try:
             function(**arguments)
         except KeyboardInterrupt:

@@ -129,6 +129,7 @@ def bench(
     "optimizer",
     "base_url",
     "optimizer_base_url",
+    "search_url",
     "agent",
     "limit",
     "shots",

@@ -36,6 +36,7 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
     "skill": (list[str], "PATH", "A skill folder to start from, or a folder of them. Repeatable."),
     "benchmark": (str, "NAME", "A bundled job, such as demo."),
     "data": (str, "DIR", "The benchmark's data."),
+    "search_url": (str, "URL", "A SearXNG server, for benchmarks with live search."),
     "limit": (int, "N", "Use at most N tasks of each split."),
     "seed": (int, "N", "Decides the split and every sample."),
     "strategy": (str, "NAME", "wikiskill, trace2skill, evoskill, skillopt, few-shot or none."),

@@ -84,7 +84,9 @@ def compare(
         for cell in cells[-len(models) * len({"none", *strategies}) :]:
             for user in models:
                 if user != cell.model and cell.strategy != "none":
-                    transfers[cell.model].append(_transfer(cell, user, progress))
+                    transfers[cell.model].append(
+                        _transfer(out, cell, given | {"model": user}, progress)
+                    )
     results = {
         "results": list(_rows(cells)),
         "transfer": [row for author, moved in transfers.items() for row in _rows(moved, author)],
@@ -100,7 +102,7 @@ def _folder(out: Path, strategy: str, given: Mapping[str, Any]) -> Path:
 
 def _run(out: Path, strategy: str, given: Mapping[str, Any], progress: Progress) -> Cell:
     folder = _folder(out, strategy, given)
-    api.init(folder, **given, **ABLATIONS.get(strategy, {"strategy": strategy}))
+    api.init(folder, **{**ABLATIONS.get(strategy, {"strategy": strategy}), **given})
     _share_baseline(Workspace(_folder(out, "none", given)), Workspace(folder))
     result: Result = api.evolve(folder, progress=progress)
     if result.test is None:
@@ -133,12 +135,13 @@ def _changes(workspace: Workspace, setup: str) -> dict[str, float]:
     return {task: after.scores[task] - score for task, score in before.scores.items()}
 
 
-def _transfer(cell: Cell, user: str, progress: Progress) -> Cell:
-    bare, skilled = (
-        api.evaluate(cell.workspace, model=user, skills=s, progress=progress) for s in (False, True)
-    )
-    changes = {task: skilled.scores[task] - score for task, score in bare.scores.items()}
-    return cell.model_copy(update={"model": user, "score": skilled.score, "changes": changes})
+def _transfer(out: Path, cell: Cell, given: Mapping[str, Any], progress: Progress) -> Cell:
+    """One model's skills as another's starting skills, in a workspace that learns nothing."""
+    author = Workspace(Path(cell.workspace))
+    skills = author.skills()
+    start = {"strategy": "none", "skill": author.root / "skills" if len(skills) else None}
+    scored = _run(out, f"transfer-{skills.version}", {**given, **start}, progress)
+    return scored.model_copy(update={"strategy": cell.strategy})
 
 
 def _rows(cells: Sequence[Cell], author: str = "") -> Iterator[Row]:
