@@ -1,0 +1,170 @@
+"""Check each benchmark's environment and grader against its publisher's own truth.
+
+python scripts/check_environments.py DATA [questions] [tau] [spreadsheets] [alfworld]
+"""
+
+import json
+import shutil
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import openpyxl
+from langchain_core.language_models import FakeListChatModel
+
+from wikiskill.agents.tools import ToolAgent
+from wikiskill.attempt_folder import attempt_folder, new_attempt
+from wikiskill.concurrency import block, each
+from wikiskill.environments import Surroundings
+from wikiskill.environments.household import Household
+from wikiskill.environments.household_worker import start
+from wikiskill.environments.spreadsheet import Spreadsheet
+from wikiskill.environments.tau.desk import Desk
+from wikiskill.models.meter import Meter
+from wikiskill.preparation import prepare
+from wikiskill.process import fresh_folder
+from wikiskill.progress import Progress
+from wikiskill.prompts import Prompts
+from wikiskill.schema import Call
+from wikiskill.skill import Skills, write_files
+from wikiskill.standalone import lone_model
+from wikiskill.wiring import Parts
+from wikiskill.workspace.journal import Journal
+from wikiskill.workspace.layout import Workspace
+
+QUESTION_SETS = ["gsm8k", "math500", "bbh", "hotpotqa", "leval", "leval-quality", "banking77-six"]
+FOLDERS = {
+    "leval-quality": "leval",
+    "banking77-six": "banking77",
+    "tau-retail": "tau2",
+    "tau-airline": "tau2",
+}
+
+
+def loaded(root, data, name, limit):
+    plan = prepare(
+        Workspace(root), {"benchmark": name, "data": data / FOLDERS.get(name, name), "limit": limit}
+    )
+    write_files(
+        root, {path: plan.source.content(path) for task in plan.tasks for path in task.stored}
+    )
+    return plan
+
+
+def gold_answers(data, name, limit=None):
+    with fresh_folder() as root:
+        plan = loaded(root, data, name, limit)
+        grader, tasks = (
+            Parts(plan.settings, root, plan.labels, Meter(Journal(), Progress())).grader,
+            plan.tasks,
+        )
+
+    async def passes(shift):
+        answers = (tasks[(n + shift) % len(tasks)].answer for n in range(len(tasks)))
+        grades = [
+            await grader.grade(t, f"<answer>{a}</answer>")
+            for t, a in zip(tasks, answers, strict=True)
+        ]
+        return sum(grade.score == 1 for grade in grades)
+
+    return {
+        "tasks": len(tasks),
+        "gold passes": block(passes(0)),
+        "another task's answer passes": block(passes(1)),
+    }
+
+
+def tau(data, domain, limit=None):
+    """The judged assertions are left out: they are about a conversation, and there is none."""
+    found = Counter()
+    refusals = []
+
+    async def replay(task, around):
+        desk = Desk(task.model_copy(update={"data": task.data | {"assertions": []}}), around)
+        await desk.respond(" ".join(task.data["must_say"]))
+        for action in task.data["actions"]:
+            outcome = await desk.step(
+                Call(tool=action["name"], arguments=action["arguments"]).checked(desk.tools)
+            )
+            found["actions"] += 1
+            if not outcome.ok:
+                refusals.append(f"{task.id} {action['name']}: {outcome.observation}")
+        found["tasks"] += 1
+        found["gold scores 1"] += (await desk.grade("")).score == 1
+        victim = next(iter(desk.domain.database["users"]))
+        if domain == "retail":
+            desk.domain.modify_user_address(victim, *"abcdef")
+        else:
+            desk.domain.send_certificate(victim, 1)
+        found["wrong write scores 0"] += (await desk.grade("")).score == 0
+
+    with fresh_folder() as root:
+        customer = lone_model(FakeListChatModel(responses=["Thanks."])), Prompts()
+        tasks = loaded(root, data, f"tau-{domain}", limit).tasks
+        block(
+            each(tasks, lambda task: replay(task, Surroundings(root, customer=lambda: customer)), 1)
+        )
+    return {**found, "refused": sorted(refusals)}
+
+
+def spreadsheets(data, limit=None):
+    """`recalculated` strips the golden file's saved results, as an agent's openpyxl would."""
+    found = {"golden fails": [], "input passes": [], "recalculated golden fails": []}
+
+    async def grade(task, root, stored, resave=False):
+        with new_attempt({}, root):
+            shutil.copy(root / stored, output := attempt_folder() / "output.xlsx")
+            if resave:
+                openpyxl.load_workbook(output).save(output)
+            return await Spreadsheet(task, Surroundings(root)).grade("")
+
+    with fresh_folder() as root:
+        tasks = loaded(root, data, "spreadsheetbench", limit).tasks
+        for task in tasks:
+            golden = task.hidden["golden"]
+            for name, stored, resave in zip(
+                found, (golden, task.files["input.xlsx"], golden), (0, 0, 1), strict=True
+            ):
+                result = block(grade(task, root, stored, resave))
+                if result.score == (name == "input passes"):
+                    found[name].append(f"{task.id}: {result.feedback[:100]}")
+    return {"tasks": len(tasks), **found}
+
+
+def solution(game):
+    return start(game, policy_commands=True).reset().policy_commands
+
+
+def household(data, games=30):
+    async def play(task, root, commands):
+        replies = [json.dumps({"tool": "act", "arguments": {"command": text}}) for text in commands]
+        model = lone_model(FakeListChatModel(responses=replies))
+        attempt = await ToolAgent(model, Prompts(), "", Household, Surroundings(root), 50).run(
+            task, Skills()
+        )
+        return bool(attempt.grade and attempt.grade.score)
+
+    with fresh_folder() as root, ProcessPoolExecutor(1, max_tasks_per_child=10) as planners:
+        tasks = list(islice(loaded(root, data, "alfworld", games).splits["test"], games))
+        plans = list(planners.map(solution, [str(root / task.hidden["game"]) for task in tasks]))
+        won = block(
+            each(zip(tasks, plans, strict=True), lambda pair: play(pair[0], root, pair[1]), 4)
+        )
+    return {"games": len(tasks), "won": sum(won)}
+
+
+def main(data, *chosen):
+    checks = {
+        "questions": lambda: {name: gold_answers(data, name) for name in QUESTION_SETS},
+        "tau": lambda: {domain: tau(data, domain) for domain in ("retail", "airline")},
+        "spreadsheets": lambda: spreadsheets(data),
+        "alfworld": lambda: household(data),
+    }
+    for name in chosen or checks:
+        print(name, json.dumps(checks[name](), indent=1), flush=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])
