@@ -28,6 +28,9 @@ from wikiskill.stats import Paired, t_quantile
         ("label", "card_lost", "This is card lost, I think", 1),
         ("label", "card", "card or loan", 0),
         ("label", "card", "It is not card", 0),
+        ("label", "1", "Sentiment: -1.", 0),
+        ("label", "A", "**A-**", 0),
+        ("label", "card", "non-card", 0),
         ("contains", "ris", "Paris", 1),
         ("regex", r"^\d+$", "12a", 0),
         ("numeric", "1,200", "3 times 400 is $1200.00.", 1),
@@ -69,7 +72,13 @@ def test_a_command_grades_in_the_folder_where_the_agent_worked(job):
 
 
 @pytest.mark.parametrize(
-    "source", ["raise KeyError('bug')", "raise SystemExit(2)", """print('{"score": 7}')"""]
+    "source",
+    [
+        "raise KeyError('bug')",
+        "raise SystemExit(2)",
+        "from os import nope",
+        """print('{"score": 7}')""",
+    ],
 )
 def test_a_crashing_command_is_an_error_not_a_zero(job, source):
     assert (

@@ -58,7 +58,9 @@ def test_the_report_in_a_browser(report, page):
 
     page.keyboard.press("/")
     page.keyboard.type("needle guess")
-    expect(page.locator("#wiki details:visible summary")).to_have_text(["wiki/index.md"])
+    expect(page.locator("#wiki details:visible summary")).to_have_text(
+        ["wiki/index.md", "wiki/patterns/guess.md"]
+    )
     page.locator(".rule summary").first.focus()
     for key in ("Enter", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)

@@ -89,7 +89,7 @@ def test_two_edits_that_fail_alone_are_accepted_together(evolve, server):
         return DESKS[body["messages"][-1]["content"].split()[-1]] if both else "billing"
 
     def proposer(body):
-        stones = re.findall(r"Iteration (\d+):.*\[stepping stone\]", prompt_of(body))
+        stones = re.findall(r"Iteration (\d+):.*stepping stone\]", prompt_of(body))
         halves = [append("- Half one."), append("- Half two.")]
         return (
             halves[len(stones)]

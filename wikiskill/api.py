@@ -10,7 +10,7 @@ from wikiskill.errors import InputError
 from wikiskill.preparation import prepare
 from wikiskill.progress import Progress
 from wikiskill.records import SPLITS, Evaluation, Result, Split
-from wikiskill.running import opened
+from wikiskill.running import check_names, opened
 from wikiskill.skill import Skills
 from wikiskill.workspace.layout import Workspace, locate
 
@@ -70,6 +70,10 @@ def evaluate(
 
     async def score() -> Evaluation:
         async with opened(place, settings, shown, learns=False, ray=ray) as run:
+            if settings.get("model") and "model" not in run.parts.models:
+                raise InputError(
+                    "This workspace's agent brings its own model. Use --agent instead."
+                )
             validator, scored = run.validator(split), place.skills() if skills else Skills()
             if fresh:
                 card = await validator.afresh(scored, f"Scoring {split}", f"{time.time()}/")
@@ -96,6 +100,7 @@ def init(workspace: Place, **settings: Any) -> list[str]:
     """Make or update a workspace without a model call. Returns what the audit found."""
     place = Workspace(locate(workspace))
     plan = prepare(place, settings)
+    check_names(plan)
     with place.locked():
         plan.commit()
     return plan.notes

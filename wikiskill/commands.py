@@ -28,7 +28,7 @@ def anchored(command: str) -> str:
 
 def check_program(command: str) -> None:
     program = _words(command)[0]
-    if "/" in program and not re.search("[$=~]", program) and not shutil.which(program):
+    if "/" in program and not re.search("[$=~:]", program) and not shutil.which(program):
         remedy = f"Run: chmod +x {program}" if Path(program).exists() else "Check the path."
         raise InputError(f"Cannot run {program}. {remedy}")
 

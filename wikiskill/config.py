@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from wikiskill import yamlish
 from wikiskill.errors import InputError
-from wikiskill.text import decode
+from wikiskill.text import decode, unfenced
 
 FORMAT = 1
 FILE_NAME = "wikiskill.yaml"
@@ -190,8 +190,11 @@ class Settings(Section):
 
     def _default_key(self, name: str, url: str | None) -> str:
         """OPENAI_API_KEY goes to one server only: OpenAI's if it is used, else the first named."""
-        roles = [getattr(self, role) for role in ROLES]
-        urls = [r.base_url or self.base_url for r in roles if (r.spec or "").startswith("openai:")]
+        urls, spec, own_url = [], "", None
+        for role in (getattr(self, name) for name in ROLES):
+            own_url = role.base_url or (None if role.spec else own_url)
+            if (spec := role.spec or spec).startswith("openai:"):
+                urls.append(own_url or self.base_url)
         official = [u for u in (*urls, url) if not u or urlsplit(u).hostname == "api.openai.com"]
         owns_it = url in official if official else url == urls[0]
         return "OPENAI_API_KEY" if owns_it else f"{name.upper()}_API_KEY"
@@ -201,7 +204,7 @@ class Settings(Section):
         for name, value in changes.items():
             if name in ROLES and isinstance(value, str | dict):
                 role = {"spec": value} if isinstance(value, str) else value
-                value = values.get(name, {}) | role
+                value = _carried_over(values.get(name, {}), role.get("spec")) | role
             values[name] = value
         try:
             return Settings.model_validate(values)
@@ -227,6 +230,16 @@ class Settings(Section):
         return yamlish.dump(values)
 
 
+def _carried_over(role: dict[str, Any], new_spec: Any) -> dict[str, Any]:
+    """Another model has another price, and another provider must not get this one's key."""
+    old, new = role.get("spec"), str(new_spec)
+    if not old or new_spec in (None, old):
+        return role
+    if old.partition(":")[0] != new.partition(":")[0]:
+        return {}
+    return {name: value for name, value in role.items() if name != "price"}
+
+
 def _explain(problem: Any) -> str:
     name = ".".join(map(str, problem["loc"]))
     if problem["type"] != "extra_forbidden":
@@ -240,7 +253,9 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if path.stat().st_size > 1_000_000:
         raise InputError(f"{path} is over 1 MB, too large for settings. Is it the right file?")
     try:
-        documents = [d for d in yamlish.load_all(decode(path.read_bytes())) if d is not None]
+        documents = [
+            d for d in yamlish.load_all(unfenced(decode(path.read_bytes()))) if d is not None
+        ]
     except ValueError as error:
         raise InputError(f"{path} is not valid YAML: {error}. Fix it and run again.") from None
     if len(documents) != 1 or not isinstance(documents[0], dict):

@@ -32,8 +32,8 @@ class Ledger:
         self.workspace.commit({**files, **saving(SPEND, self.meter.usage)}, message)
 
     def starting_skills(self) -> Skills:
-        """Whatever is in skills/ until the first iteration has been recorded."""
-        if self.studies:
+        """Whatever is in skills/ until a proposal has been accepted."""
+        if any(iteration.verdict == "accepted" for iteration in self.history):
             return self.workspace.starting_skills()
         skills = self.workspace.skills()
         if skills.version != self.workspace.starting_skills().version:

@@ -53,10 +53,8 @@ def _import(source: str) -> Any:
     return module
 
 
-def fingerprint(thing: Any) -> str:
+def fingerprint(thing: Any, callers: tuple[Any, ...] = ()) -> str:
     """Changes when the user's code does, so that its cached scores are not reused."""
-    if isinstance(given := getattr(thing, "fingerprint", None), str):
-        return given
     if hasattr(thing, "get_graph"):  # A LangChain Runnable shows its parts in its repr.
         inner = getattr(thing, "func", None)
         return digest(re.sub(r"0x[0-9a-f]+", "", repr(thing)), inner and fingerprint(inner))
@@ -73,7 +71,16 @@ def fingerprint(thing: Any) -> str:
         return digest(thing.__qualname__, source)
     outer = inspect.getclosurevars(thing)
     texts = [value for value in outer.globals.values() if isinstance(value, str)]
-    return digest(source, _plain([*outer.nonlocals.values(), *(thing.__defaults__ or ()), *texts]))
+    helpers = [
+        fingerprint(value, (*callers, thing))
+        for value in (*outer.globals.values(), *outer.nonlocals.values())
+        if inspect.isfunction(value)
+        and value.__module__ == thing.__module__
+        and value not in (*callers, thing)
+    ]
+    return digest(
+        source, helpers, _plain([*outer.nonlocals.values(), *(thing.__defaults__ or ()), *texts])
+    )
 
 
 def _plain(values: Any) -> list[Any]:

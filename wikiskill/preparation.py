@@ -17,12 +17,12 @@ from wikiskill.records import Files, Task
 from wikiskill.skill import Skills, named_skills
 from wikiskill.tasks.audit import audit
 from wikiskill.tasks.reader import TaskSource, read_tasks, tasks_from
-from wikiskill.tasks.splits import Splits, labels_of, split_tasks
+from wikiskill.tasks.splits import Splits, content_key, labels_of, split_tasks
 from wikiskill.tasks.table import from_records
 from wikiskill.wiki.pages import EMPTY_WIKI
 from wikiskill.wiring import object_name
-from wikiskill.workspace.layout import Workspace, saving_tasks
-from wikiskill.workspace.store import IGNORED, OWNED
+from wikiskill.workspace.layout import RETIRED, Workspace, saving_tasks
+from wikiskill.workspace.store import IGNORED
 
 
 @dataclass
@@ -34,6 +34,8 @@ class Preparation:
     source: TaskSource | None = None
     new_skills: Skills = field(default_factory=Skills)
     notes: list[str] = field(default_factory=list)
+    retired: Splits = field(default_factory=dict)
+    """Tasks that left the file. Should they come back, they return to the same split."""
 
     @property
     def tasks(self) -> list[Task]:
@@ -43,7 +45,8 @@ class Preparation:
     def labels(self) -> Sequence[str]:
         if self.settings.grader != "label":
             return []
-        return labels_of(self.tasks) or sorted({task.answer for task in self.tasks})
+        # Answers that hardly repeat are not labels, and listing held-out ones would leak them.
+        return labels_of(self.tasks) or sorted({task.answer for task in self.splits["train"]})
 
     def commit(self) -> None:
         workspace, is_new = self.workspace, not self.workspace.exists
@@ -71,6 +74,8 @@ class Preparation:
         lines = {
             p: text for s in self.splits for p, text in saving_tasks(s, self.splits[s]).items()
         }
+        for split, tasks in self.retired.items():
+            lines |= saving_tasks(split, tasks, RETIRED)
         listed = {path for task in self.tasks for path in task.stored}
         return {
             **lines,
@@ -82,64 +87,89 @@ class Preparation:
 
 
 def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = True) -> Preparation:
-    _check_place(workspace)
+    workspace.check_place()
     old, frozen = workspace.settings(), workspace.splits()
-    changes, objects = _portable(
-        {k: v for k, v in options.items() if v is not None}, workspace.root
+    given = {name: value for name, value in options.items() if value is not None}
+    changes, objects = _portable(given, workspace.root)
+    if frozen:
+        _check_same_job(workspace, old, changes)
+    elif name := changes.get("benchmark", old.benchmark):
+        changes = Benchmark.named(name).settings | old.model_dump(exclude_unset=True) | changes
+    plan = Preparation(workspace, old.updated(changes), objects, frozen)
+    was_obvious = (
+        "grader" not in changes and frozen and changes.get("answer", old.answer) != old.answer
     )
-    if changes.get("benchmark", old.benchmark) != old.benchmark:
-        changes = Benchmark.named(changes["benchmark"]).settings | changes
-    elif "tasks" in changes and old.benchmark:
-        changes.setdefault("benchmark", None)
-    settings = old.updated(changes)
-    result = Preparation(workspace, settings, objects, frozen)
+    if was_obvious and old.grader == obvious_grader(plan.tasks):
+        plan.settings = plan.settings.updated({"grader": None})
 
-    source = (
-        _source(result, asked=bool({"tasks", "data", "limit"} & changes.keys()) or not frozen)
-        if reread
-        else None
-    )
-    if source:
-        splits = split_tasks(source, settings.seed, frozen, settings.limit)
-        if {s: set(map(repr, splits[s])) for s in splits} != {
-            s: set(map(repr, frozen[s])) for s in frozen
-        }:
-            result.splits, result.source, result.notes = (
-                splits,
-                source,
-                [*source.notes, *audit(splits)],
-            )
-    if not result.splits:
+    asked = bool({"tasks", "data", "limit"} & changes.keys()) or not frozen
+    if reread and (source := _source(plan, asked)):
+        _take_tasks(plan, source, new_input=plan.settings.input != old.input)
+    if not plan.splits:
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
-    if settings.grader is None and any(task.answer for task in result.tasks):
-        result.settings = settings = settings.updated({"grader": obvious_grader(result.tasks)})
-        result.notes.append(
-            f"Grader: {settings.grader}, going by the answers. --grader changes it."
-        )
-    if settings.grader in TEXT_GRADERS:
-        grader = TEXT_GRADERS[settings.grader](settings, [])
-        for task in result.tasks:
-            grader.check(task)
-    fresh = [path for path in settings.skill if not workspace.exists or path not in old.skill]
-    result.new_skills = Skills(
-        skill for path in fresh for skill in named_skills((workspace.root / path).resolve())
-    )
-    return result
+    _choose_grader(plan)
+    paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
+    plan.new_skills = _not_yet_imported(workspace, paths)
+    return plan
 
 
-def _check_place(workspace: Workspace) -> None:
-    root = workspace.root
-    if root.exists() and not root.is_dir():
-        raise InputError(f"{root} is a file. Name a folder for the workspace with -w DIR.")
-    ours = workspace.private.exists() or (root / "wiki" / "skill-impact.md").exists()
-    taken = [
-        name
-        for name in (".git", *OWNED)
-        if name not in (FILE_NAME, "prompts") and (root / name).exists()
-    ]
-    if taken and not ours:
+def _take_tasks(plan: Preparation, source: TaskSource, new_input: bool) -> None:
+    workspace, frozen, settings = plan.workspace, plan.splits, plan.settings
+    is_unrecognised = not {task.id for task in plan.tasks} & {task.id for task in source.tasks}
+    if new_input and is_unrecognised and workspace.studies():
         raise InputError(
-            f"{root} already has {taken[0]}, and is not a workspace. Name a new folder with -w DIR."
+            "With another --input and no id column, tasks that were trained on could end up in "
+            "the test split. Name a new workspace with -w DIR."
+        )
+    retired = workspace.splits(RETIRED)
+    earlier = {split: [*retired.get(split, ()), *frozen[split]] for split in frozen}
+    splits = split_tasks(source, settings.seed, earlier, settings.limit)
+    if any(_by_id(splits[split]) != _by_id(frozen.get(split, ())) for split in splits):
+        plan.splits, plan.source, plan.notes = splits, source, [*source.notes, *audit(splits)]
+        now = {content_key(task) for task in plan.tasks}
+        plan.retired = {s: [t for t in earlier[s] if content_key(t) not in now] for s in earlier}
+
+
+def _by_id(tasks: Sequence[Task]) -> dict[str, Task]:
+    return {task.id: task for task in tasks}
+
+
+def _choose_grader(plan: Preparation) -> None:
+    if plan.settings.grader is None and any(task.answer for task in plan.tasks):
+        plan.settings = plan.settings.updated({"grader": obvious_grader(plan.tasks)})
+        plan.notes.append(
+            f"Grader: {plan.settings.grader}, going by the answers. --grader changes it."
+        )
+    if plan.settings.grader in TEXT_GRADERS:
+        grader = TEXT_GRADERS[plan.settings.grader](plan.settings, [])
+        for task in plan.tasks:
+            grader.check(task)
+
+
+def _not_yet_imported(workspace: Workspace, paths: Sequence[str]) -> Skills:
+    """Naming a starting skill again must not undo what was learned on top of it."""
+    named = [skill for path in paths for skill in named_skills((workspace.root / path).resolve())]
+    start, now = workspace.starting_skills(), workspace.skills()
+    new = [skill for skill in named if skill not in (start.get(skill.name), now.get(skill.name))]
+    for skill in new:
+        if len(start) + len(workspace.iterations()) and now.get(skill.name) != start.get(
+            skill.name
+        ):
+            raise InputError(
+                f"The workspace's skill '{skill.name}' has changed since the start, and --skill "
+                f"would replace it. Edit {workspace.root / 'skills' / skill.name} instead."
+            )
+    return Skills(new)
+
+
+def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, Any]) -> None:
+    """Another job would inherit this one's instruction, grader, wiki and skills."""
+    to_file = "tasks" in changes and old.benchmark
+    if to_file or changes.get("benchmark", old.benchmark) != old.benchmark:
+        raise InputError(
+            f"{workspace.root} holds another job "
+            f"({old.benchmark or old.tasks or 'its own tasks'}). "
+            "Name a new workspace with -w DIR."
         )
 
 
@@ -199,7 +229,8 @@ def _source(plan: Preparation, asked: bool) -> TaskSource | None:
         return tasks_from(table, settings, needs_answers, Path())
     if settings.benchmark:
         data = (root / settings.data).resolve() if settings.data else None
-        return Benchmark.named(settings.benchmark).load(settings, data) if asked else None
+        is_at_hand = asked or (data is not None and data.exists())
+        return Benchmark.named(settings.benchmark).load(settings, data) if is_at_hand else None
     if settings.tasks and (asked or (root / settings.tasks).resolve().exists()):
         return read_tasks((root / settings.tasks).resolve(), settings, needs_answers)
     return None

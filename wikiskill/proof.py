@@ -34,6 +34,7 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
         looks=_looks(test, start, final),
         version=final.version,
         setup=test.setup,
+        basis=test.workspace.basis(),
         failures=len(after.failures),
         categories={
             name: (fmean(before.scores[t] for t in tasks), fmean(after.scores[t] for t in tasks))

@@ -190,6 +190,8 @@ class Proof(Record):
     """How many different results have been scored on these test tasks."""
     version: str
     setup: str
+    basis: str
+    """Like `setup`, but coarser, so that a reader can check it without building the agent."""
     failures: int = 0
     categories: dict[str, tuple[float, float]] = Field(default_factory=dict)
 

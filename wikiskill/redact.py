@@ -7,7 +7,7 @@ from typing import Any
 
 MARK = "[redacted]"
 
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)(?:$|_)", re.I)
+_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.I)
 _KNOWN_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
     r"|\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
@@ -24,20 +24,22 @@ _ASSIGNED = re.compile(
 class Redactor:
     """Removes the values of secret environment variables, and keys of well-known shapes."""
 
-    def __init__(self, key_variables: Iterable[str] = ()) -> None:
+    def __init__(self, key_variables: Iterable[str] = (), guess: bool = True) -> None:
+        """Without `guess`, only the keys named: for text that has yet to be graded."""
         named = set(key_variables)
         values = {
             value.strip()
             for name, value in os.environ.items()
-            if (name in named or _SECRET_NAME.search(name)) and len(value.strip()) >= 8
+            if (name in named or (guess and _SECRET_NAME.search(name))) and len(value.strip()) >= 8
         }
-        self._values = sorted(values, key=len, reverse=True)
+        self._values, self._guess = sorted(values, key=len, reverse=True), guess
 
     def __call__(self, text: str) -> str:
         for value in self._values:
             text = text.replace(value, MARK)
+        text = _KNOWN_SHAPES.sub(MARK, text) if self._guess else text
         # A lone surrogate, which JSON can carry, could not be written to a file.
-        return _KNOWN_SHAPES.sub(MARK, text).encode(errors="replace").decode()
+        return text.encode(errors="replace").decode()
 
     def within(self, value: Any) -> Any:
         if isinstance(value, dict):

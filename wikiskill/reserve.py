@@ -37,7 +37,9 @@ class Reserve:
             self._hold(calls, cost)
 
     def _hold(self, calls: float, cost: float) -> None:
-        self._meter.reserved_calls = math.ceil(self._rollouts * calls * (CALL_MARGIN if calls > 1 else 1))
+        self._meter.reserved_calls = math.ceil(
+            self._rollouts * calls * (CALL_MARGIN if calls > 1 else 1)
+        )
         self._meter.reserved_cost = self._rollouts * cost * COST_MARGIN
 
     def release(self) -> str:

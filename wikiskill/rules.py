@@ -19,6 +19,16 @@ def rules_of(skill: Skill) -> list[str]:
     return list(dict.fromkeys(match[0] for match in _RULE.finditer(skill.body)))
 
 
+def example_in(rule: str) -> tuple[str, str] | None:
+    """The task and the answer, if the rule is a worked example."""
+    match = re.fullmatch(r"user\n(.*)\nassistant\n(.*)", rule)
+    return (match[1], match[2]) if match else None
+
+
+def brief(rule: str) -> str:
+    return " → ".join(example_in(rule) or [rule.removeprefix("- ")])
+
+
 def pieces(skill: Skill) -> list[tuple[str, bool]]:
     """The whole body in order: each text, and whether it is a rule."""
     found, position = [], 0

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiskill import plugins
+from wikiskill.commands import check_program
+from wikiskill.config import ROLES
 from wikiskill.errors import InputError, RunError
 from wikiskill.ledger import Ledger
 from wikiskill.loop import Loop
 from wikiskill.models.meter import Meter
+from wikiskill.models.specs import check_spec
 from wikiskill.preparation import Preparation, prepare
 from wikiskill.progress import Progress
 from wikiskill.records import Split
@@ -63,6 +66,15 @@ def strategy_of(plan: Preparation) -> Strategy:
     )
     strategy: Strategy = found() if isinstance(found, type) else found
     return strategy
+
+
+def check_names(plan: Preparation) -> None:
+    """What can be checked while a model or an extra may still be missing."""
+    strategy_of(plan)
+    for role in ROLES:
+        if spec := plan.settings.role(role).spec:
+            check_spec(spec)
+    check_program(plan.settings.agent or "")
 
 
 def wire(plan: Preparation, meter: Meter, learns: bool) -> Parts:

@@ -13,7 +13,8 @@ from wikiskill.process import Finished, fresh_folder, run_process
 from wikiskill.text import one_line
 
 _SYSTEM = (
-    "/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/fonts /etc/libreoffice"
+    "/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/fonts "
+    "/etc/libreoffice /var/lib/libreoffice /var/spool/libreoffice"
 )
 _ISOLATED = (
     "bwrap --unshare-all --die-with-parent --cap-drop ALL --dev /dev --proc /proc --tmpfs /tmp"

@@ -10,6 +10,7 @@ from typing import Any
 # Deliberately low, so that estimates of tokens err on the high side.
 CHARS_PER_TOKEN = 3
 
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -63,14 +64,25 @@ def one_line(text: str, limit: int = 200) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which two texts count as the same: case and spacing aside."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """The form in which two texts count as the same: case, spacing and curly quotes aside."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return " ".join((plain if plain.isascii() else plain.translate(_STRAIGHT_QUOTES)).split())
+
+
+def label_key(text: str) -> str:
+    return fold(text).removesuffix(".")
 
 
 def fenced(text: str, language: str = "") -> str:
     """A Markdown code block that its content cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def unfenced(text: str) -> str:
+    """Without the code fence that a file copied from a chat still has around it."""
+    first, _, rest = text.strip().partition("\n")
+    return rest.removesuffix("```") if first.startswith("```") and rest.endswith("```") else text
 
 
 def to_json(value: Any, indent: int | None = None) -> str:

@@ -47,7 +47,9 @@ class Trial:
     def outcome(self, card: Scorecard) -> dict[str, Any]:
         """The fields of the iteration's record that the gate decides."""
         pairs = paired(card, self.best)
-        reason = f"It fixed {plural(pairs.fixed, 'validation task')} and broke {pairs.broken}."
+        reason = (
+            f"Of {plural(pairs.n, 'task')} scored, it fixed {pairs.fixed} and broke {pairs.broken}."
+        )
         if self._twin:
             reason = f"It is identical to the proposal rejected in iteration {self._twin.number}."
         elif card.unscored:

@@ -60,30 +60,32 @@ def rollback(place: Path | None, number: int | None) -> str:
     workspace = Workspace.open(place)
     with workspace.locked():
         workspace.adopt_edits()
-        versions = {0: workspace.starting_skills().version}
-        versions |= {
-            i.number: i.candidate for i in workspace.iterations() if i.verdict == "accepted"
-        }
+        now, start = workspace.skills().version, workspace.starting_skills().version
+        accepted = [i for i in workspace.iterations() if i.verdict == "accepted"]
+        versions = {0: start} | {i.number: i.candidate for i in accepted}
         if number is None:
-            now = workspace.skills().version
-            current = max((n for n in versions if versions[n] == now), default=max(versions) + 1)
-            number = max((n for n in versions if n < current), default=0)
-        if number not in versions:
+            earlier = {start: start} | {i.candidate: i.parent for i in accepted}
+            # A hand edit that was built on goes back to the last accepted version before it.
+            earlier = {
+                i.parent: v for i, v in zip(accepted, versions.values(), strict=False)
+            } | earlier
+            target, name = earlier.get(now, versions[max(versions)]), "one version"
+        elif number in versions:
+            target, name = versions[number], f"to iteration {number}" if number else "to the start"
+        else:
+            choices = ", ".join(map(str, versions))
             raise InputError(
-                f"Iteration {number} was not accepted. Choose from "
-                f"{', '.join(map(str, versions))} (0 is the start)."
+                f"Iteration {number} was not accepted. Choose from {choices} (0 is the start)."
             )
-        if versions[number] == workspace.skills().version:
+        if target == now:
             return "The skills are at that version already."
-        title = f"Roll back to {f'iteration {number}' if number else 'the start'}"
-        workspace.commit(_switching(workspace, workspace.version(versions[number]), title), title)
+        title = f"Roll back {name}"
+        workspace.commit(_switching(workspace, workspace.version(target), title), title)
     return f"{title}: done."
 
 
 def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
-    proof = next(
-        (look for look in reversed(workspace.looks()) if look.version == skills.version), None
-    )
+    proof = workspace.proof(skills)
     entry = Wiki(workspace).logging(title, f"The skills are now version {skills.version}.")
     return {
         **workspace.installing(skills),

@@ -1,5 +1,6 @@
 """YAML as people write it, within limits."""
 
+import re
 from typing import Any
 
 import yaml
@@ -13,6 +14,7 @@ _TextLoader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 def load_all(text: str, as_text: bool = False) -> list[Any]:
     """Every document. With `as_text`, `no` and `007` stay as written. Raises ValueError."""
+    text = re.sub("(?<=:)\u00a0", " ", text)  # As copied from a web page.
     try:
         _check(text)
         return list(yaml.load_all(text, _TextLoader if as_text else _Loader))

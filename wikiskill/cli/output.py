@@ -1,5 +1,6 @@
 """What every command shares: its two common options, its output and its exit code."""
 
+import contextlib
 import functools
 import json
 import os
@@ -7,8 +8,9 @@ import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -26,15 +28,16 @@ Place = Annotated[
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+_result_stream: ContextVar[TextIO] = ContextVar("result_stream")
+
+
 def show(as_json: bool, value: Any, lines: Iterable[str]) -> None:
-    if as_json:
-        print(
-            json.dumps(
-                value, default=lambda v: v.model_dump() if hasattr(v, "model_dump") else str(v)
-            )
-        )
-    else:
-        print(_printable("\n".join(lines)))
+    text = json.dumps(value, default=_plain) if as_json else _printable("\n".join(lines))
+    print(text, file=_result_stream.get(), flush=True)
+
+
+def _plain(value: Any) -> Any:
+    return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
 
 def warn(message: str) -> None:
@@ -54,8 +57,11 @@ def _printable(text: str) -> str:
 def guarded(function: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(function)
     def run(**arguments: Any) -> None:
+        _result_stream.set(sys.stdout)
         try:
-            function(**arguments)
+            # A user's agent may print, and standard output is for our result alone.
+            with contextlib.redirect_stdout(sys.stderr):
+                function(**arguments)
         except KeyboardInterrupt:
             warn("Interrupted. The same command resumes.")
             raise typer.Exit(130) from None

@@ -11,7 +11,7 @@ from typing import Any
 
 from wikiskill.environments import Surroundings
 from wikiskill.environments.folder import Folder
-from wikiskill.errors import InputError
+from wikiskill.errors import InputError, RunError
 from wikiskill.records import Grade, Task
 
 _RANGE = re.compile(r"\s*(?:(.+?)!)??'?\$?([A-Z]+\$?\d*(?::\$?[A-Z]*\$?\d*)?)'?\s*(?:,|$)")
@@ -36,8 +36,12 @@ class Spreadsheet(Folder):
     async def grade(self, answer: str) -> Grade:
         output = self.folder / "output.xlsx"
         if _is_plain_file(output) and await asyncio.to_thread(_lacks_results, output):
-            await self.sandbox.run(_RECALCULATE, self.folder, 180)
+            finished = await self.sandbox.run(_RECALCULATE, self.folder, 180)
             output = self.folder / "recalculated" / "output.xlsx"
+            if finished.code is None:
+                return Grade(score=0, feedback="The workbook took too long to recalculate.")
+            if not output.exists() and "could not be loaded" not in finished.stderr:
+                raise RunError(f"LibreOffice failed: {finished.last_words}. Check that it starts.")
         # A link could point at the golden file, which this process can read.
         if not _is_plain_file(output):
             return Grade(score=0, feedback="There is no readable output.xlsx.")

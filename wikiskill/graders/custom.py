@@ -16,7 +16,9 @@ from wikiskill.sandbox import Sandbox
 from wikiskill.text import clip, find_json
 
 _CRASH = re.compile(
-    r"\ATraceback \(most recent call last\).*\n(?!AssertionError)\S[^\n]*\s*\Z", re.S
+    r"\ATraceback \(most recent call last\).*\n(?!AssertionError)\S[^\n]*\s*\Z"
+    r"|\A\S+: No module named",
+    re.S,
 )
 
 
@@ -62,7 +64,9 @@ class CommandGrader:
             finished = await self._run(answer, given, {name: str(given / name) for name in names})
         if finished.code is None:
             return Grade(score=0, feedback=f"The check did not end within {self.timeout:g} s.")
-        if finished.code not in (0, 1) or (finished.code and self._crashed(finished.stderr)):
+        # pytest exits with 2 when the code under test does not even import.
+        is_verdict = finished.code in (0, 1) or " during collection " in finished.stdout
+        if not is_verdict or (finished.code and self._crashed(finished.stderr)):
             raise self._error(task, f"exit code {finished.code}: {finished.last_words}")
         last_line = finished.stdout.strip().rpartition("\n")[2]
         if last_line.startswith("{") and '"score"' in last_line:
@@ -88,11 +92,7 @@ class CommandGrader:
     @staticmethod
     def _crashed(stderr: str) -> bool:
         """Python exits 1 for its own bugs too. Code under test fails in the attempt's folder."""
-        return (
-            bool(_CRASH.search(stderr))
-            and str(attempt_folder()) not in stderr
-            and "ImportError" not in stderr
-        )
+        return bool(_CRASH.search(stderr)) and str(attempt_folder()) not in stderr
 
     @staticmethod
     def _error(task: Task, cause: str) -> RunError:

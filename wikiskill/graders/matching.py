@@ -11,7 +11,7 @@ from typing import Any
 
 from wikiskill.errors import InputError
 from wikiskill.records import Grade, Task
-from wikiskill.text import find_json, fold, one_line
+from wikiskill.text import find_json, fold, label_key, one_line
 
 _NUMBER = re.compile(
     r"(?:(?<![\w.])-)?[$€£]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?"
@@ -64,10 +64,10 @@ class Label(TextGrader):
 
     def judge(self, task: Task, answer: str) -> Grade:
         """The reply may decorate its label or explain it, but not offer several."""
-        if fold(answer) == fold(task.answer):
+        if label_key(answer) == label_key(task.answer):
             return verdict(True, task, answer)
         known = {_words(label) for label in (*self.labels, task.answer)}
-        if fold(answer) in map(fold, self.labels):
+        if label_key(answer) in map(label_key, self.labels):
             return verdict(False, task, answer)
         lines = [line for line in answer.splitlines() if line.strip()] or [""]
         alone = {_words(line.rpartition(":")[2]) for line in (lines[0], lines[-1])} & known
@@ -78,7 +78,9 @@ class Label(TextGrader):
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+[+#]*", fold(text))) or fold(text)
+    return " ".join(
+        re.findall(r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:[+#]+|-(?!\w))?", fold(text))
+    ) or fold(text)
 
 
 def _mentioned(text: str, labels: set[str]) -> set[str]:
@@ -86,7 +88,7 @@ def _mentioned(text: str, labels: set[str]) -> set[str]:
     text = f" {text} "
     for label in sorted(labels, key=lambda label: (-len(label), label)):
         if f" {label} " in text and len(label) > 1:  # "a" is a word more often than a choice.
-            if not re.search(rf" (?:not|isn t|no) (?:an? |the )?{re.escape(label)} ", text):
+            if not re.search(rf" (?:not|non|isn t|no) (?:an? |the )?{re.escape(label)} ", text):
                 found.add(label)
             text = text.replace(f" {label} ", " | ")
     return found

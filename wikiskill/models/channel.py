@@ -29,7 +29,8 @@ class Channel:
         self.chat, self.role, self.meter, self.retries = chat, role, meter, retries
         self.price = price_of(role)
         self.throttle = Throttle(1 if (role.spec or "").startswith("local:") else width)
-        self.redact = Redactor([role.key_variable or ""])
+        provider = (role.spec or "").partition(":")[0].upper()
+        self.redact = Redactor([role.key_variable or f"{provider}_API_KEY"], guess=False)
         self._broken: RunError | None = None
         self._reached = False
 
@@ -88,8 +89,11 @@ class Channel:
         if isinstance(self.chat, OwnChatModel):
             return from_langchain(await self.chat.complete(converted, options))
         tools = [{"type": "function", "function": tool.model_dump()} for tool in options.tools]
+        limited = self.chat
+        if "max_tokens" in type(limited).model_fields:
+            limited = limited.model_copy(update={"max_tokens": options.max_tokens})
         try:
-            chat = self.chat.bind_tools(tools) if tools else self.chat
+            chat = limited.bind_tools(tools) if tools else limited
         except NotImplementedError:
             raise faults.ToolsRefusedError from None
         # An inherited LANGSMITH_TRACING=true would upload the user's tasks.

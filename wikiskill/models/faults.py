@@ -7,9 +7,9 @@ from email.utils import parsedate_to_datetime
 from wikiskill.errors import OverflowedError, RunError, TransientError, WikiskillError
 from wikiskill.text import one_line
 
-OVERFLOW = re.compile(
-    r"context[ _](?:length|size|window)|exceed_context|prompt is too long|too many tokens", re.I
-)
+# An overflow is scored as a failure, so an outage that merely mentions tokens must not match.
+OVERFLOW = re.compile(r"exceed_context|context_length_exceeded|maximum context length", re.I)
+_OVERFLOW_IF_REFUSED = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
 
 
 class AdjustedError(TransientError):
@@ -26,7 +26,8 @@ class UnansweredError(TransientError):
 
 def from_status(status: int, message: str, retry_after: str | None = None) -> RunError:
     text = f"HTTP {status}: {one_line(message, 300)}"
-    if status not in (401, 403, 429) and OVERFLOW.search(message):
+    is_hinted = status in (400, 413, 422) and _OVERFLOW_IF_REFUSED.search(message)
+    if is_hinted or (status not in (401, 403, 429, 503) and OVERFLOW.search(message)):
         return OverflowedError(text)
     if status in (401, 403):
         return RunError(f"{text}. Check the API key")

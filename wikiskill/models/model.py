@@ -31,7 +31,9 @@ class Model:
         self.spec = role.spec or ""
         self.context, self.max_tokens = context_of(role), reply_limit(role)
         self.small = self.context <= SMALL_CONTEXT if role.small is None else role.small
-        self.fingerprint = digest(role.spec, role.base_url, role.temperature, role.max_tokens)
+        self.fingerprint = digest(
+            role.spec, role.base_url, role.temperature, self.context, self.max_tokens, role.tools
+        )
         # The embedded model's chat template may drop tools without an error.
         no_tools = role.tools == "json" or self.spec.startswith("local:") or client_named(self.spec)
         self._native_tools: bool | None = False if no_tools else None

@@ -35,11 +35,7 @@ def chat_model(role: Role) -> BaseChatModel:
         raise InputError(
             f"This workspace's model ({name}) was a Python object. Pass it or --model."
         )
-    if not name or not re.fullmatch(r"\w+", provider):
-        raise InputError(
-            f"'{spec}' is not a model spec. Write the provider first: openai:NAME, ollama:NAME, "
-            "anthropic:NAME or local:REPO_OR_GGUF."
-        )
+    check_spec(spec)
     if provider == "local":
         from wikiskill.models.local import LocalChat
         from wikiskill.models.weights import check_installed
@@ -64,6 +60,14 @@ def chat_model(role: Role) -> BaseChatModel:
             context=context_of(role),
         )
     return _other_provider(provider, name, role)
+
+
+def check_spec(spec: str) -> None:
+    if not client_named(spec) and not re.fullmatch(r"\w+:.+", spec):
+        raise InputError(
+            f"'{spec}' is not a model spec. Write the provider first: openai:NAME, ollama:NAME, "
+            "anthropic:NAME or local:REPO_OR_GGUF."
+        )
 
 
 def check_key(role: Role) -> None:

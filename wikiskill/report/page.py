@@ -15,7 +15,7 @@ from wikiskill.records import Trace
 from wikiskill.report import drawing
 from wikiskill.report.status import changes
 from wikiskill.report.why import Explainer
-from wikiskill.rules import pieces
+from wikiskill.rules import brief, pieces
 from wikiskill.text import clip, digest, one_line
 from wikiskill.wiki.graph import Node, rule_node
 from wikiskill.wiki.pages import Wiki, resolve
@@ -79,6 +79,8 @@ def render(workspace: Workspace) -> str:
         graph=explainer.graph,
         placed=drawing.layered(explainer.graph),
         target=target,
+        rule_text=brief,
+        inputs={trace.id: trace.input for trace in traces},
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 
 from wikiskill.bm25 import BM25
 from wikiskill.errors import InputError
 from wikiskill.records import Iteration, Record, Trace
+from wikiskill.rules import brief, example_in
 from wikiskill.text import fold, one_line
 from wikiskill.wiki.graph import Node, provenance
 from wikiskill.wiki.pages import Pattern, Wiki
@@ -27,7 +29,7 @@ class Why(Record):
     """How much the validation score falls without it, if pruning has measured that."""
 
     def lines(self) -> Iterator[str]:
-        yield f"{self.skill}: {one_line(self.rule, 300)}"
+        yield f"{self.skill}: {one_line(brief(self.rule), 300)}"
         if admitted := self.admitted:
             yield (
                 f"Admitted in iteration {admitted.number}: validation {admitted.best_before:.2f} "
@@ -49,6 +51,7 @@ class Why(Record):
 class Explainer:
     def __init__(self, wiki: Wiki) -> None:
         self.workspace, self.graph = wiki.workspace, provenance(wiki)
+        self._trace = cache(self.workspace.trace)
         self.rules = [node for node in self.graph if node[0] == "rule"]
         measured = json.loads(self.workspace.read(EFFECTS) or "{}")
         self._effects: dict[str, float] = measured.get(self.workspace.skills().version, {})
@@ -70,9 +73,7 @@ class Explainer:
         causes = list(graph.predecessors(("proposal", verdict[1]))) if verdict else []
         pages: list[Pattern] = [graph.nodes[cause]["pattern"] for cause in causes]
         pages = self._closest(rule, pages)
-        traces = [
-            trace for page in pages for name in page.traces if (trace := self.workspace.trace(name))
-        ]
+        traces = [trace for page in pages for trace in self._traces(page)]
         rivals = {p[1] for page in pages for p in graph.successors(("pattern", page.name))}
         others = [graph.nodes["verdict", number]["iteration"] for number in sorted(rivals, key=int)]
         failed = sorted(
@@ -88,7 +89,15 @@ class Explainer:
             effect=self._effects.get(node[1]),
         )
 
-    @staticmethod
-    def _closest(rule: str, pages: list[Pattern]) -> list[Pattern]:
-        """A proposal may address several patterns; the one that shares the rule's words leads."""
+    def _closest(self, rule: str, pages: list[Pattern]) -> list[Pattern]:
+        """A proposal may address several patterns, and a rule usually comes from one of them."""
+        if example := example_in(rule):  # One that only adds contrast comes from none.
+            return [
+                page
+                for page in pages
+                if any(fold(t.input) == fold(example[0]) for t in self._traces(page))
+            ]
         return [pages[n] for n in BM25(page.content for page in pages).top(rule, 1)] or pages
+
+    def _traces(self, page: Pattern) -> list[Trace]:
+        return [trace for name in page.traces if (trace := self._trace(name))]

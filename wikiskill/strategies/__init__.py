@@ -61,9 +61,10 @@ class Turn(Resources):
 
     @property
     def batch(self) -> list[Task]:
-        """Moves on only when the skills change, so that their traces are reused until then."""
+        """Its traces are reused until the skills change, or three tries on it have failed."""
         size = len(self.tasks) if self.settings.exhaustive else self.settings.batch
-        return self.window(size, sum(i.verdict == "accepted" for i in self.history))
+        accepted = sum(iteration.verdict == "accepted" for iteration in self.history)
+        return self.window(size, accepted + (len(self.history) - accepted) // 3)
 
 
 @dataclass(frozen=True)

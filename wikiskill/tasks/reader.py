@@ -12,7 +12,7 @@ from wikiskill.errors import InputError
 from wikiskill.records import Split, Task
 from wikiskill.tasks import names
 from wikiskill.tasks.table import Table, cell_text, read_table
-from wikiskill.text import digest
+from wikiskill.text import digest, label_key
 
 MAX_ATTACHMENT_BYTES = 50_000_000
 
@@ -129,9 +129,9 @@ def _columns(columns: list[str], settings: Settings, needs_answers: bool) -> tup
 
 
 def _split(value: str, place: str) -> Split | None:
-    if value and value.lower() not in _SPLIT_NAMES:
+    if value and label_key(value) not in _SPLIT_NAMES:
         raise InputError(f"The split in {place} is '{value}'. Use train, validation or test.")
-    return _SPLIT_NAMES.get(value.lower())
+    return _SPLIT_NAMES.get(label_key(value))
 
 
 def _attachments(value: Any, folder: Path, place: str, source: TaskSource) -> dict[str, str]:

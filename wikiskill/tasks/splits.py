@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from wikiskill.errors import InputError
 from wikiskill.records import SPLITS, Split, Task
 from wikiskill.tasks.reader import TaskSource
-from wikiskill.text import digest, fold
+from wikiskill.text import digest, fold, label_key
 
 Splits = Mapping[Split, Sequence[Task]]
 
@@ -15,15 +15,19 @@ SHARES: dict[Split, float] = {"train": 0.4, "validation": 0.3, "test": 0.3}
 MAX_LABELS = 100
 
 
+def duplicate_key(task: Task) -> str:
+    return digest(fold(task.input), task.stored, task.data)
+
+
 def content_key(task: Task) -> str:
-    return task.group or digest(fold(task.input), task.stored, task.data)
+    return task.group or duplicate_key(task)
 
 
 def labels_of(tasks: Sequence[Task]) -> list[str]:
     """The labels in their usual spelling, if the answers look like labels at all."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for task in tasks:
-        spellings[fold(task.answer)][task.answer] += 1
+        spellings[label_key(task.answer)][task.answer] += 1
     labels = sorted(counts.most_common(1)[0][0] for counts in spellings.values())
     short = all(
         0 < len(label) <= 60 and "\n" not in label and label[0] not in "{[" for label in labels
@@ -37,7 +41,7 @@ def split_tasks(source: TaskSource, seed: int, earlier: Splits, limit: int | Non
         groups[content_key(task)].append(task)
     placed = _already_placed(groups, source, earlier)
     given = set(source.splits.values())
-    if given and len(given) < 3 and len(placed) == len(groups) and not earlier:
+    if given and len(given) < 3 and not earlier:
         # Many files come with train and test only. The missing split is cut from train.
         placed = {key: split for key, split in placed.items() if split != "train"}
     open_splits = (
@@ -74,15 +78,21 @@ def _already_placed(
     by_content = {content_key(task): split for split in earlier for task in earlier[split]}
     by_id = {task.id: split for split in earlier for task in earlier[split]}
     placed: dict[str, Split] = {}
-    moved = 0
+    moved = exposed = 0
     for key, tasks in groups.items():
         given = {source.splits[task.id] for task in tasks if task.id in source.splits}
         before = by_content.get(key) or by_id.get(tasks[0].id)
         if given == {"train"} and before and before not in source.splits.values():
             given = {before}  # It was cut from train when the file came without that split.
         moved += len(given) > 1
+        exposed += before == "train" and bool(given) and "train" not in given
         if split := min(given, key=SPLITS.index, default=before):
             placed[key] = split
+    if exposed:
+        source.notes.append(
+            f"Warning: the split column holds out {exposed} former training tasks. Skills learned "
+            "so far may have seen them, which flatters the verdict."
+        )
     if moved:
         source.notes.append(
             f"{moved} duplicated tasks spanned splits; each is now in the earliest."

@@ -7,7 +7,7 @@ from typing import Any
 
 from wikiskill.errors import InputError
 from wikiskill.tasks import documents, grids
-from wikiskill.text import decode, detect_encoding, to_json
+from wikiskill.text import decode, detect_encoding, to_json, unfenced
 
 MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30
@@ -53,7 +53,7 @@ def _text(data: bytes, encoding: str | None) -> str:
         text = decode(data, encoding)
     except LookupError:
         raise ValueError(f"there is no encoding '{encoding}'. Try cp1251 or shift_jis") from None
-    if "\0" in text.rstrip("\0"):
+    if text.count("\0") > len(text) / 10:
         raise ValueError("it is not text. Save it as xlsx or CSV")
     guessed = not encoding and detect_encoding(data) == "cp1252"
     # Western text has few accents; read this way, Cyrillic or Japanese is nothing else.
@@ -61,7 +61,7 @@ def _text(data: bytes, encoding: str | None) -> str:
         raise ValueError(
             "its encoding is unclear. Save it as UTF-8, or give --encoding (cp1251, ...)"
         )
-    return text.rstrip("\0\x1a")
+    return unfenced(text.replace("\0", "").rstrip("\x1a"))
 
 
 def from_records(records: list[tuple[str, Any]]) -> Table:
@@ -103,4 +103,6 @@ def _from_grid(grid: grids.Grid) -> Table:
 def cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else value.strip() if isinstance(value, str) else to_json(value)
+    text = "" if value is None else value if isinstance(value, str) else to_json(value)
+    # Exports leave NULs as padding, and half an emoji where they cut a text short.
+    return text.replace("\0", "").encode(errors="replace").decode().strip()

@@ -10,10 +10,13 @@ from wikiskill.wiki.pages import IMPACT, Wiki, link
 NEAR_MISS = 0.05
 
 
-def is_stepping_stone(iteration: Iteration) -> bool:
-    """A tie or a near miss: harmless alone, and perhaps useful together with another."""
-    close = iteration.score is not None and iteration.score >= iteration.best_before - NEAR_MISS
-    return iteration.verdict == "rejected" and close
+def stone_mark(iteration: Iteration) -> str:
+    """A tie or a near miss may be useful together with another. A bound may hide worse."""
+    if iteration.score is None or iteration.score < iteration.best_before - NEAR_MISS:
+        return ""
+    if not iteration.score_is_bound:
+        return " [stepping stone]"
+    return " [possible stepping stone]" if iteration.fixed >= iteration.broken else ""
 
 
 def headline(iteration: Iteration) -> str:
@@ -24,9 +27,7 @@ def headline(iteration: Iteration) -> str:
 
 def rejection_lines(history: Sequence[Iteration]) -> list[str]:
     return [
-        f"{headline(i)}{' [stepping stone]' * is_stepping_stone(i)}: {i.summary}"
-        for i in history
-        if i.verdict == "rejected"
+        f"{headline(i)}{stone_mark(i)}: {i.summary}" for i in history if i.verdict == "rejected"
     ]
 
 

@@ -24,13 +24,14 @@ from wikiskill.records import (
     Usage,
 )
 from wikiskill.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
-from wikiskill.text import slug, to_json
-from wikiskill.workspace.store import Store
+from wikiskill.text import digest, slug, to_json
+from wikiskill.workspace.store import OWNED, Store
 
 Kind = TypeVar("Kind", bound=Record)
 
 ITERATIONS, STUDIES = "results/iterations.jsonl", "results/studies.jsonl"
 LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
+RETIRED = "tasks/retired"
 EFFECTS = "results/rule-effects.json"
 
 
@@ -49,6 +50,7 @@ class Workspace(Store):
                 f"There is no workspace in {workspace.root}. Name one with -w DIR, "
                 "or make one with `wikiskill evolve --tasks FILE --model SPEC`."
             )
+        workspace.check_place()
         workspace.settings()
         return workspace
 
@@ -56,11 +58,29 @@ class Workspace(Store):
     def exists(self) -> bool:
         return (self.root / FILE_NAME).is_file()
 
+    def check_place(self) -> None:
+        """Refuse a folder that is somebody's project: we would commit to it and overwrite it."""
+        if self.root.exists() and not self.root.is_dir():
+            raise InputError(f"{self.root} is a file. Name a folder for the workspace with -w DIR.")
+        ours = any(
+            (self.root / mark).exists() for mark in (".wikiskill/lock", "wiki/skill-impact.md")
+        )
+        taken = [
+            n
+            for n in (".git", *OWNED)
+            if n not in (FILE_NAME, "prompts") and (self.root / n).exists()
+        ]
+        if taken and not ours:
+            raise InputError(
+                f"{self.root} already has {taken[0]}, and is not a workspace. "
+                "Name a new folder with -w DIR."
+            )
+
     def settings(self) -> Settings:
         return read_settings(self.root / FILE_NAME) if self.exists else Settings()
 
-    def splits(self) -> dict[Split, list[Task]]:
-        found = {split: self._lines(f"tasks/{split}.jsonl", Task) for split in SPLITS}
+    def splits(self, folder: str = "tasks") -> dict[Split, list[Task]]:
+        found = {split: self._lines(f"{folder}/{split}.jsonl", Task) for split in SPLITS}
         return found if any(found.values()) else {}
 
     def iterations(self) -> list[Iteration]:
@@ -72,10 +92,15 @@ class Workspace(Store):
     def looks(self) -> list[Proof]:
         return self._lines(LOOKS, Proof)
 
-    def proof(self) -> Proof | None:
-        """The latest test result, if it is about the skills as they are now."""
-        version = self.skills().version
-        return next((look for look in reversed(self.looks()) if look.version == version), None)
+    def proof(self, skills: Skills | None = None) -> Proof | None:
+        """The latest test result for these skills, under today's test tasks, agent and grader."""
+        wanted = (self.skills() if skills is None else skills).version, self.basis()
+        return next((p for p in reversed(self.looks()) if (p.version, p.basis) == wanted), None)
+
+    def basis(self) -> str:
+        settings = self.settings()
+        chosen = settings.agent, settings.model.spec, settings.grader, settings.instruction
+        return digest(self.read("tasks/test.jsonl"), chosen)
 
     def usage(self) -> Usage:
         return self._one(SPEND, Usage) or Usage()
@@ -146,9 +171,9 @@ def saving(path: str, record: Record) -> Files:
     return {path: record.model_dump_json(indent=1) + "\n"}
 
 
-def saving_tasks(split: Split, tasks: Sequence[Task]) -> Files:
+def saving_tasks(split: Split, tasks: Sequence[Task], folder: str = "tasks") -> Files:
     lines = (task.model_dump_json(exclude_defaults=True) + "\n" for task in tasks)
-    return {f"tasks/{split}.jsonl": "".join(lines)}
+    return {f"{folder}/{split}.jsonl": "".join(lines) or None}
 
 
 def saving_version(skills: Skills) -> Files:
