@@ -124,8 +124,9 @@ def cpu():
 
 
 def wall():
-    for name in ("wikiskill", "gepa"):
-        run = one_good_edit(name, 5000, LATENCY)
+    """The ideal keeps every slot full throughout, even while the optimizer thinks alone."""
+    for name, count in (("wikiskill", 5000), ("gepa", 1000)):
+        run = one_good_edit(name, count, LATENCY)
         ideal = math.ceil(run["calls"] / WIDTH) * LATENCY
         print(
             f"{name}: {run['busy']:.1f} s over an ideal of {ideal:.1f} s: {run['busy'] / ideal:.2f}"

@@ -2,7 +2,7 @@
 
 import json
 
-from wikiskill.cli.settings import FLAGS
+from wikiskill.cli.settings import FLAGS, FOR_COMPARISONS
 from wikiskill.config import Role, Settings
 
 HEAD = """\
@@ -24,6 +24,7 @@ def rows(section: type) -> str:
     lines = ["", "| Name | Flag | Default | Meaning |", "|-|-|-|-|"]
     for name, field in section.model_fields.items():
         flag = f"`--{name.replace('_', '-')}`" if section is Settings and name in FLAGS else ""
+        flag += " (compare)" * (name in FOR_COMPARISONS)
         has_default = isinstance(field.default, str | int | float) and field.default != ""
         default = f"`{json.dumps(field.default).strip(chr(34))}`" if has_default else ""
         lines.append(f"| `{name}` | {flag} | {default} | {field.description} |")

@@ -85,51 +85,27 @@ class Loop:
             await self._iterate(turn, plan, best)
 
     async def _iterate(self, turn: Turn, plan: Plan, best: Scorecard) -> None:
-        stage = f"Iteration {turn.number}"
         if (traces := self.ledger.studied_traces(turn.number)) is None:
-            async with self.reserve.watching():
-                traces = await self.rollouts.training(
-                    f"{stage}: training", plan.tasks, plan.skills, self._occasion(turn.number)
-                )
-            self._warn_if_unused(plan.skills, traces)
-            self.ledger.compact_if_due(self.settings.wiki_budget)
-            self.progress.stage(f"{stage}: curating")
+            traces = await self._roll_out(turn, plan)
             await self._curate(turn, traces)
-
-        self.progress.stage(f"{stage}: proposing")
         try:
-            with scope(turn.number, "propose", self.settings.seed):
-                proposal = await self.strategy.propose(turn, traces)
-            outcome: dict[str, Any] = {"verdict": "no_action"}
+            proposal = await self._propose(turn, traces)
         except ReplyError as error:
-            proposal, outcome = (
-                Proposal(None),
-                {"verdict": "invalid", "reason": f"The proposal could not be used: {error}"},
-            )
+            reason = f"The proposal could not be used: {error}"
+            self._record(turn, Proposal(None), {"verdict": "invalid", "reason": reason}, {})
+        else:
+            self._record(turn, proposal, *await self._validate(turn, proposal, best))
 
-        files: Files = {}
-        if proposal.skills is not None:
-            trial = Trial(self.validator, turn, proposal.skills, best)
-            async with self.reserve.watching():
-                card = await trial.score(proposal.needs_whole_score, self._occasion(turn.number))
-            outcome, files = trial.outcome(card), self.validator.saving(proposal.skills, card)
-        if self.workspace.skills().version != turn.skills.version:
-            return  # Edited by hand meanwhile: score that edit, and propose again on top of it.
-        iteration = Iteration(
-            number=turn.number,
-            skill=proposal.skill,
-            summary=proposal.summary,
-            patterns=list(proposal.patterns),
-            best_before=best.score,
-            parent=turn.skills.version,
-            setup=self.validator.setup,
-            rollouts=self.rollouts.meter.rollouts,
-            **outcome,
-        )
-        self.ledger.decided(iteration, turn.skills, proposal, files)
-        self.progress.iteration(iteration)
+    async def _roll_out(self, turn: Turn, plan: Plan) -> list[Trace]:
+        stage, occasion = f"Iteration {turn.number}: training", self._occasion(turn.number)
+        async with self.reserve.watching():
+            traces = await self.rollouts.training(stage, plan.tasks, plan.skills, occasion)
+        self._warn_if_unused(plan.skills, traces)
+        return traces
 
     async def _curate(self, turn: Turn, traces: Sequence[Trace]) -> None:
+        self.ledger.compact_if_due(self.settings.wiki_budget)
+        self.progress.stage(f"Iteration {turn.number}: curating")
         try:
             with scope(turn.number, "curate", self.settings.seed):
                 findings = await self.strategy.curate(turn, traces)
@@ -144,6 +120,40 @@ class Loop:
             memory=findings.memory,
         )
         self.ledger.studied(study, traces, findings)
+
+    async def _propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
+        self.progress.stage(f"Iteration {turn.number}: proposing")
+        with scope(turn.number, "propose", self.settings.seed):
+            return await self.strategy.propose(turn, traces)
+
+    async def _validate(
+        self, turn: Turn, proposal: Proposal, best: Scorecard
+    ) -> tuple[dict[str, Any], Files]:
+        if proposal.skills is None:
+            return {"verdict": "no_action"}, {}
+        trial = Trial(self.validator, turn, proposal.skills, best)
+        async with self.reserve.watching():
+            card = await trial.score(proposal.needs_whole_score, self._occasion(turn.number))
+        return trial.outcome(card), self.validator.saving(proposal.skills, card)
+
+    def _record(
+        self, turn: Turn, proposal: Proposal, outcome: dict[str, Any], files: Files
+    ) -> None:
+        if self.workspace.skills().version != turn.skills.version:
+            return  # Edited by hand meanwhile: score that edit, and propose again on top of it.
+        iteration = Iteration(
+            number=turn.number,
+            skill=proposal.skill,
+            summary=proposal.summary,
+            patterns=list(proposal.patterns),
+            best_before=turn.best,
+            parent=turn.skills.version,
+            setup=self.validator.setup,
+            rollouts=self.rollouts.meter.rollouts,
+            **outcome,
+        )
+        self.ledger.decided(iteration, turn.skills, proposal, files)
+        self.progress.iteration(iteration)
 
     async def _measure(self, skills: Skills) -> Scorecard:
         """The best score is always that of the skills on disk, under today's tasks and model."""

@@ -14,7 +14,7 @@ from wikiskill.text import one_line
 
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib64 /etc/alternatives /etc/ld.so.cache /etc/fonts "
-    "/etc/libreoffice /var/lib/libreoffice /var/spool/libreoffice"
+    "/etc/passwd /etc/group /etc/libreoffice /var/lib/libreoffice /var/spool/libreoffice"
 )
 _ISOLATED = (
     "bwrap --unshare-all --die-with-parent --cap-drop ALL --dev /dev --proc /proc --tmpfs /tmp"

@@ -53,8 +53,11 @@ FLAGS: dict[str, tuple[Any, str, str]] = {
 }
 
 
+FOR_COMPARISONS = ("shots", "max_rollouts")
+
+
 def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Replace a command's `**settings` by these flags, or by all of them."""
+    """Replace a command's `**settings` by these flags, or by all the usual ones."""
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
         own = [
@@ -68,7 +71,7 @@ def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., 
                 annotation=Annotated[kind | None, typer.Option(metavar=metavar or None, help=text)],
             )
             for name, (kind, metavar, text) in FLAGS.items()
-            if name in names or not names
+            if name in names or not (names or name in FOR_COMPARISONS)
         ]
         function.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
         function.__annotations__ = {p.name: p.annotation for p in [*own, *flags]}

@@ -116,7 +116,8 @@ class Meter:
         self._tokens = [self._tokens[0] + bill.input_tokens, self._tokens[1] + bill.output_tokens]
         self._in_flight -= 1
         self._settled.set()
-        self.save()
+        if not self._in_flight:  # Until then the saved figure errs high, which is safe.
+            self.save()
         self._progress.spent(self.usage)
 
     def save(self) -> None:

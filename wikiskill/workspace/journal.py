@@ -17,6 +17,7 @@ class Journal:
             raise self._failed(error) from None
         self._run("PRAGMA journal_mode=WAL")
         self._run("PRAGMA synchronous=NORMAL")
+        self._run("PRAGMA wal_autocheckpoint=10000")  # Each checkpoint stalls on the disk.
         self._run("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value TEXT NOT NULL)")
 
     def get(self, key: str) -> Any:
