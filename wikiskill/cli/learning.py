@@ -1,6 +1,5 @@
 """Commands that make a workspace and run models in it."""
 
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,7 +48,6 @@ def evolve(
     from wikiskill import api
     from wikiskill.proof import describe
 
-    gc.freeze()  # Or each full collection walks all the libraries again, and stalls every request.
     result = api.evolve(place, more=more, ray=ray, **settings)
     scores, accepted = result.validation, sum(i.verdict == "accepted" for i in result.iterations)
     lines = [
