@@ -1,6 +1,7 @@
 import errno
 import os
 import random
+import re
 import shutil
 import signal
 import threading
@@ -17,9 +18,9 @@ WIDTH = 4
 
 
 def story(workspace):
-    return git(workspace, "log", "--format=%s"), all_text(
-        f"{workspace}/skills", f"{workspace}/wiki"
-    )
+    """Trace names end in a hash that covers the server's port, which differs between tests."""
+    pages = all_text(f"{workspace}/skills", f"{workspace}/wiki")
+    return git(workspace, "log", "--format=%s"), re.sub(r"-[0-9a-f]{8}\b", "", pages)
 
 
 @pytest.fixture(scope="module")

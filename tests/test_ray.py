@@ -20,9 +20,9 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
     mark = Path("killed").absolute()
     write("mortal.py", MORTAL_GRADER.format(mark=str(mark)))
     settings = {"grader": "mortal:grade", "iterations": 2, "exhaustive": True, "concurrency": 2}
-    spread = evolve("spread", ray="local", max_calls=100, **settings)
+    spread = evolve("spread", ray="local", max_calls=80, **settings)
     calls = len(server.requests)
-    local = evolve("local", max_calls=100, **settings)
+    local = evolve("local", max_calls=80, **settings)
 
     assert int(mark.read_text()) != os.getpid()
     assert (spread.stopped, verdicts(spread), spread.test.final) == (
@@ -30,4 +30,4 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
         verdicts(local),
         local.test.final,
     )
-    assert spread.usage.calls == local.usage.calls == calls <= 100
+    assert spread.usage.calls == local.usage.calls == calls <= 80
