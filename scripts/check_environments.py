@@ -7,8 +7,8 @@ import json
 import shutil
 import sys
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 
 import openpyxl
@@ -123,6 +123,7 @@ def spreadsheets(data, limit=None):
     with fresh_folder() as root:
         tasks = loaded(root, data, "spreadsheetbench", limit).tasks
         for task in tasks:
+            print(task.id, end=" ", file=sys.stderr, flush=True)
             golden = task.hidden["golden"]
             for name, stored, resave in zip(
                 found, (golden, task.files["input.xlsx"], golden), (0, 0, 1), strict=True
@@ -146,9 +147,9 @@ def household(data, games=30):
         )
         return bool(attempt.grade and attempt.grade.score)
 
-    with fresh_folder() as root, ProcessPoolExecutor(1, max_tasks_per_child=10) as planners:
+    with fresh_folder() as root, get_context("spawn").Pool(1, maxtasksperchild=10) as planners:
         tasks = list(islice(loaded(root, data, "alfworld", games).splits["test"], games))
-        plans = list(planners.map(solution, [str(root / task.hidden["game"]) for task in tasks]))
+        plans = planners.map(solution, [str(root / task.hidden["game"]) for task in tasks], 1)
         won = block(
             each(zip(tasks, plans, strict=True), lambda pair: play(pair[0], root, pair[1]), 4)
         )

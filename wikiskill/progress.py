@@ -1,5 +1,7 @@
 """How a run tells its front end what is happening. This base class is silent."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 from wikiskill.records import Iteration, Usage
 
 
@@ -7,6 +9,10 @@ class Progress:
     def __enter__(self) -> None: ...
 
     def __exit__(self, *error: object) -> None: ...
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Leave the terminal to something that draws a bar of its own."""
+        return nullcontext()
 
     def stage(self, name: str, total: int | None = None) -> None: ...
 

@@ -1,7 +1,9 @@
 """Progress on standard error: live bars on a terminal, plain lines anywhere else."""
 
+import contextlib
 import sys
 import time
+from collections.abc import Iterator
 
 from wikiskill.progress import Progress
 from wikiskill.records import Iteration, Usage
@@ -72,6 +74,13 @@ class Live(Progress):
 
     def __exit__(self, *error: object) -> None:
         self._bars.stop()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self._bars.stop()
+        yield
+        if self._bars.tasks:
+            self._bars.start()
 
     def stage(self, name: str, total: int | None = None) -> None:
         for old in self._bars.task_ids:

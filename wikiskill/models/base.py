@@ -29,6 +29,9 @@ class OwnChatModel(BaseChatModel):
     @abstractmethod
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage: ...
 
+    def load(self) -> None:
+        """Slow set-up before the first call, such as a download."""
+
     async def aclose(self) -> None: ...
 
     @property

@@ -32,7 +32,7 @@ class Channel:
         provider = (role.spec or "").partition(":")[0].upper()
         self.redact = Redactor([role.key_variable or f"{provider}_API_KEY"], guess=False)
         self._broken: RunError | None = None
-        self._reached = False
+        self._ready = self._reached = False
 
     async def send(self, messages: Sequence[Message], options: Options) -> Reply:
         failures = 0
@@ -51,8 +51,8 @@ class Channel:
                 await asyncio.sleep(max(wait, error.retry_after))
 
     async def _send_once(self, messages: Sequence[Message], options: Options) -> Reply:
-        if not self._reached:
-            check_key(self.role)
+        if not self._ready:
+            self._get_ready()
         size = self._bytes(messages, options)
         # No token is shorter than a byte, so this cannot be exceeded.
         worst = cost_of(self.price, size, options.max_tokens)
@@ -83,6 +83,13 @@ class Channel:
             self.throttle.succeeded()
         tokens = {"input_tokens": bill.input_tokens, "output_tokens": bill.output_tokens}
         return Reply(**self.redact.within(reply.model_dump()) | tokens)
+
+    def _get_ready(self) -> None:
+        check_key(self.role)
+        if isinstance(self.chat, OwnChatModel):
+            with self.meter.progress.paused():
+                self.chat.load()
+        self._ready = True
 
     async def _invoke(self, messages: Sequence[Message], options: Options) -> Reply:
         converted = [to_langchain(message) for message in messages]

@@ -25,6 +25,9 @@ class LocalChat(OwnChatModel):
     source: str
     context: int
 
+    def load(self) -> None:
+        _server(self.source, self.context)
+
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
         body = request_body(messages, options) | {"seed": options.seed}
         if options.choices:

@@ -57,7 +57,7 @@ class Meter:
         max_calls: int | None = None,
         max_cost: float | None = None,
     ) -> None:
-        self._journal, self._progress = journal, progress
+        self._journal, self.progress = journal, progress
         self.max_calls, self.max_cost = max_calls, max_cost
         saved = journal.get("spend") or (committed or Usage()).model_dump()
         self.calls: int = saved["calls"]
@@ -118,7 +118,7 @@ class Meter:
         self._settled.set()
         if not self._in_flight:  # Until then the saved figure errs high, which is safe.
             self.save()
-        self._progress.spent(self.usage)
+        self.progress.spent(self.usage)
 
     def save(self) -> None:
         self._journal.put(

@@ -1,0 +1,18 @@
+import sys
+
+from wikiskill.api import evolve
+from wikiskill.models.openai import OpenAIChat
+from wikiskill.terminal import Live
+
+
+def test_a_download_bar_keeps_its_line_under_the_live_display(job, monkeypatch, capsys):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(
+        OpenAIChat, "load", lambda _: print("\r10%\r20%", end="", file=sys.stderr, flush=True)
+    )
+    evolve(progress=Live(), iterations=1, **job)
+
+    shown = capsys.readouterr().err
+    assert "\r10%\r20%" in shown
+    assert "Iteration 1: validating" in shown.rpartition("20%")[2]
