@@ -4,11 +4,10 @@ python scripts/check_environments.py DATA [questions] [tau] [spreadsheets] [alfw
 """
 
 import json
+import multiprocessing
 import shutil
 import sys
 from collections import Counter
-from itertools import islice
-from multiprocessing import get_context
 from pathlib import Path
 
 import openpyxl
@@ -35,6 +34,7 @@ from wikiskill.workspace.journal import Journal
 from wikiskill.workspace.layout import Workspace
 
 QUESTION_SETS = ["gsm8k", "math500", "bbh", "hotpotqa", "leval", "leval-quality", "banking77-six"]
+PLANNER_SECONDS = 20
 FOLDERS = {
     "leval-quality": "leval",
     "banking77-six": "banking77",
@@ -138,7 +138,16 @@ def solution(game):
     return start(game, policy_commands=True).reset().policy_commands
 
 
-def household(data, games=30):
+def planned(game):
+    """None if the planner is too slow: on some games it searches for minutes."""
+    with multiprocessing.Pool(1) as planner:
+        try:
+            return planner.apply_async(solution, [game]).get(PLANNER_SECONDS)
+        except multiprocessing.TimeoutError:
+            return None
+
+
+def household(data, games=34):
     async def play(task, root, commands):
         replies = [json.dumps({"tool": "act", "arguments": {"command": text}}) for text in commands]
         model = lone_model(FakeListChatModel(responses=replies))
@@ -147,13 +156,13 @@ def household(data, games=30):
         )
         return bool(attempt.grade and attempt.grade.score)
 
-    with fresh_folder() as root, get_context("spawn").Pool(1, maxtasksperchild=10) as planners:
-        tasks = list(islice(loaded(root, data, "alfworld", games).splits["test"], games))
-        plans = planners.map(solution, [str(root / task.hidden["game"]) for task in tasks], 1)
-        won = block(
-            each(zip(tasks, plans, strict=True), lambda pair: play(pair[0], root, pair[1]), 4)
-        )
-    return {"games": len(tasks), "won": sum(won)}
+    with fresh_folder() as root:
+        tasks = loaded(root, data, "alfworld", games).splits["test"]
+        plans = [
+            (task, plan) for task in tasks if (plan := planned(str(root / task.hidden["game"])))
+        ]
+        won = block(each(plans, lambda pair: play(pair[0], root, pair[1]), 4))
+    return {"games": len(tasks), "planned": len(plans), "won": sum(won)}
 
 
 def main(data, *chosen):

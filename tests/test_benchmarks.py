@@ -76,7 +76,7 @@ class TestSpreadsheets:
 )
 def test_the_planner_wins_through_the_agent_loop():
     data("alfworld")
-    assert checks.household(DATA, games=2) == {"games": 2, "won": 2}
+    assert checks.household(DATA, games=2) == {"games": 2, "planned": 2, "won": 2}
 
 
 def test_documents_never_span_splits():
