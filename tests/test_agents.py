@@ -218,6 +218,14 @@ def test_file_tools_stay_in_their_folder(evolve, server, tmp_path, tool):
     assert "outside your folder" in server.requests[-1]["messages"][-1]["content"]
 
 
+def test_a_binary_file_is_not_read_into_the_prompt(evolve, server):
+    Path("book.xlsx").write_bytes(b"PK\3\4" + bytes(50))
+    server.agent = after_one_call("read", path="book.xlsx")
+    tasks = write_csv("books.csv", [row | {"file": "book.xlsx"} for row in tickets()])
+    evolve(tasks=tasks, environment="documents", iterations=0, limit=1)
+    assert "not a text file" in server.requests[-1]["messages"][-1]["content"]
+
+
 def test_a_step_limit_is_a_failed_task(evolve, server):
     server.agent = lambda body: calling("glob", pattern="*")
     evolve(environment="documents", iterations=0, limit=1, max_steps=3)

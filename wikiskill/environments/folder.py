@@ -50,6 +50,8 @@ class Documents(Toolbox):
     def read(self, path: str, offset: int = 0) -> str:
         """Read a page of a file, starting at an offset."""
         text, size = self._window(path, max(offset, 0), PAGE)
+        if "\0" in text:  # One page of it would fill a small model's context.
+            raise RefusedError(f"{path} is not a text file. Open it with a program")
         end = max(offset, 0) + PAGE
         return text + (f"\n[Read on from offset {end} of {size}.]" if end < size else "")
 
