@@ -17,6 +17,7 @@ from wikiskill.agents.state.history import History
 from wikiskill.agents.state.keeper import STATE_LIMIT, compact, merge_patch
 from wikiskill.concurrency import block
 from wikiskill.environments.repository import Repository
+from wikiskill.environments.toolbox import Toolbox
 from wikiskill.process import fresh_folder
 from wikiskill.records import Task
 from wikiskill.research.policy import warehouse_reply
@@ -133,6 +134,13 @@ def test_recall_finds_an_old_observation_within_a_bound(server):
     assert "cellar" not in prompt_of(server.requests[-2])
     assert "Step 1: The cellar code is 6." in prompt_of(server.requests[-1])
     assert prompt_of(server.requests[-1]).count("Step ") == 5
+
+
+def test_a_world_allows_its_horizon_in_actions_and_recalls_are_free(server):
+    world = Toolbox("A hall.", [look])
+    world.horizon = 3
+    episode = play(server, [step("recall hall"), *[step("look hall")] * 9], tools=world)
+    assert (episode.steps, episode.failure) == (4, "the limit of 3 steps was reached")
 
 
 def test_a_run_killed_at_step_100_ends_in_the_same_state(server):

@@ -84,6 +84,7 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes():
         ("a.csv", b"text,label,file\na,b,../secret\n", "not in"),
         ("a.csv", b"text,label\n\xef\xf0\xe8\xe2\xe5\xf2,\xe4\xe0\n", "--encoding"),
         ("a.csv", b"", "no tasks"),
+        ("a.csv", b"id,text,label\n1,,a\n2,,b\n", "Every row lacks 'text' or 'label'"),
         ("a.xlsx", b"PK\x03\x04junk", "not a whole"),
         ("a.jsonl", b'{"input": "a"}\n{"input": ', "line 2"),
         ("a.json", b"[" * 100_000, "nested"),

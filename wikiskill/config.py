@@ -122,7 +122,7 @@ class Settings(Section):
     search_url: str | None = None
     """A SearXNG server for the `search` environment."""
     max_steps: int = Field(default=30, ge=1)
-    """Actions for one task."""
+    """Actions for one task, unless the environment has a limit of its own."""
     sandbox: bool = True
     """`false` lets model-written commands run without bubblewrap."""
     adapt: bool = False

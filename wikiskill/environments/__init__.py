@@ -36,7 +36,8 @@ class Environment(Protocol):
     instructions: str
     tools: Sequence[Tool]
     horizon: int | None
-    """Set if the environment ends the episode itself, within this many steps."""
+    """Set for a simulated world that ends the episode itself: the most actions that it allows.
+    A saved run on such a world is resumed by replaying its actions."""
 
     async def reset(self) -> str: ...
 

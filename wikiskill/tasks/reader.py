@@ -87,6 +87,12 @@ def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Pa
             group=cell_text(row.get(role["group"])),
         )
         source.add(task, _split(cell_text(row.get(role["split"])), place))
+    if skipped and not source.tasks:
+        wanted = " or ".join(map(repr, filter(None, [*inputs, answer])))
+        raise InputError(
+            f"Every row lacks {wanted}. Fill them in, or name other columns with --input and "
+            "--answer."
+        )
     if skipped:
         shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)
         source.notes.append(f"Left out {len(skipped)} with no input or no answer: {shown}.")

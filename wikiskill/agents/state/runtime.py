@@ -53,6 +53,7 @@ class Runtime:
         self._schema = reply_schema(keeper, self.tools, self.context.model.small)
         self._system = ""
         self._pending = ""
+        self._actions = 0
 
     async def run(self, max_steps: int) -> str:
         """Plays until there is an answer. Returns why it could not, or nothing."""
@@ -61,6 +62,8 @@ class Runtime:
         while self.answer is None:
             if self.step >= max_steps:
                 return step_limit(max_steps)
+            if self._actions == self.environment.horizon:
+                return step_limit(self._actions)
             with scope_within(self.step):
                 decision = await self._decide()
                 unusable = 0 if decision else unusable + 1
@@ -105,11 +108,7 @@ class Runtime:
                 open_call = Call(**event["action"])
             elif event["event"] == "result" and open_call:
                 # A simulated world is rebuilt by replay. A real one is still as we left it.
-                if (
-                    self.environment.horizon
-                    and not event.get("recalled")
-                    and not event.get("unknown")
-                ):
+                if self.environment.horizon and _reached_the_world(event):
                     await self.environment.step(open_call)
                 self._absorb(open_call, event)
                 open_call = None
@@ -179,6 +178,7 @@ class Runtime:
 
     def _absorb(self, call: Call, result: Event) -> None:
         self.step, self.observation = result["step"], result["observation"]
+        self._actions += _reached_the_world(result)
         if result.get("recalled"):  # The observation that prompted it still waits for an action.
             self.observation = f"{self._pending}\n\nRecalled:\n{self.observation}"
         else:
@@ -189,11 +189,7 @@ class Runtime:
             self.observation = (
                 f"(Refused, and its patch undone: {clip(call.text, 300)})\n{self.observation}"
             )
-        elif (
-            not self.environment.horizon
-            and not result.get("recalled")
-            and not result.get("unknown")
-        ):
+        elif not self.environment.horizon and _reached_the_world(result):
             self.observation = f"(Result of {clip(call.text, 300)})\n{self.observation}"
 
     async def _perform(self, call: Call) -> Outcome:
@@ -202,3 +198,7 @@ class Runtime:
         if call.tool == FINISH.name:
             return Outcome(observation=call.arguments["answer"], done=True)
         return await self.environment.step(call)
+
+
+def _reached_the_world(result: Event) -> bool:
+    return not result.get("recalled") and not result.get("unknown")
