@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
+# Workers that start together get their replies together, and then queue for the one thread.
+STAGGER_SECONDS = 0.001
+
 
 async def each(
     items: Iterable[Item], work: Callable[[Item], Awaitable[Value]], width: int
@@ -28,7 +31,8 @@ async def each(
 
     async with asyncio.TaskGroup() as group:
         for _ in range(width):
-            group.create_task(worker())
+            started = group.create_task(worker())
+            await asyncio.wait([started], timeout=STAGGER_SECONDS)
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(results))]
