@@ -2,7 +2,7 @@ import sys
 
 from wikiskill.api import evolve
 from wikiskill.models.openai import OpenAIChat
-from wikiskill.terminal import Live
+from wikiskill.terminal import Live, Plain
 
 
 def test_a_download_bar_keeps_its_line_under_the_live_display(job, monkeypatch, capsys):
@@ -16,3 +16,16 @@ def test_a_download_bar_keeps_its_line_under_the_live_display(job, monkeypatch, 
     shown = capsys.readouterr().err
     assert "\r10%\r20%" in shown
     assert "Iteration 1: validating" in shown.rpartition("20%")[2]
+
+
+def test_time_left_leaves_out_a_download(monkeypatch, capsys):
+    now = 0
+    monkeypatch.setattr("wikiskill.terminal.time.monotonic", lambda: now)
+    progress = Plain()
+    progress.stage("Validation", 11)
+    with progress.paused():
+        now += 600
+    now += 2
+    progress.advance()
+
+    assert "1/11, about 20 s left" in capsys.readouterr().err

@@ -28,6 +28,13 @@ class Plain(Progress):
         self._usage = Usage()
         self.stage("", None)
 
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """A download says nothing about how long the stage's tasks take."""
+        began = time.monotonic()
+        yield
+        self._began += time.monotonic() - began
+
     def stage(self, name: str, total: int | None = None) -> None:
         self._name, self._total, self._done = name, total or 0, 0
         self._began = self._spoke = time.monotonic()
