@@ -87,10 +87,9 @@ class SmallDraft:
                 "The skill already covers those patterns. Choose others, or no_action."
             )
         names = [pattern.name for pattern in chosen]
-        summary = (
-            f"Add {plural(len(rules), 'rule')} and {plural(len(examples), 'example')} for "
-            f"{', '.join(names)}."
-        )
+        counts = {"rule": len(rules), "example": len(examples)}
+        added = " and ".join(plural(count, kind) for kind, count in counts.items() if count)
+        summary = f"Add {added} for {', '.join(names)}."
         return Proposal(
             self.turn.skills.with_skill(skill), skill.name, one_line(summary), patterns=names
         )
