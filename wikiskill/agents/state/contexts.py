@@ -6,10 +6,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from wikiskill.errors import missing_extra
+from wikiskill.errors import RunError, missing_extra
 from wikiskill.models.messages import user
 from wikiskill.models.model import Model
 from wikiskill.prompts import Prompts
+from wikiskill.text import one_line
 
 MATCHED_BUDGET = 1800
 """Characters of history for the baselines that are matched to a state's size."""
@@ -85,7 +86,15 @@ def _compressor() -> Any:
         from llmlingua import PromptCompressor
     except ImportError:
         raise missing_extra("The llmlingua baseline", "llmlingua") from None
-    return PromptCompressor("openai-community/gpt2", device_map="cpu")
+    try:
+        return PromptCompressor(
+            "openai-community/gpt2", device_map="cpu", model_config={"trust_remote_code": False}
+        )
+    except OSError as error:
+        raise RunError(
+            "LLMLingua could not download GPT-2 or tiktoken's token table. Connect once, or point "
+            f"HF_HOME and TIKTOKEN_CACHE_DIR at copies. ({one_line(str(error))})"
+        ) from None
 
 
 CONTEXTS: dict[str, Callable[[Model, Prompts], StateOnly]] = {
