@@ -233,6 +233,7 @@ def test_the_baselines_build_their_contexts(server):
 
     assert by_name.keys() == CONTEXTS.keys() - {"llmlingua"}
     assert (by_name["state"]["score"], by_name["state"]["recovery"]) == (1.0, 0)
+    assert by_name["state"]["unrecovered"] == 0
     assert by_name["window"]["score"] < 1
     assert (
         growth["state"]
@@ -243,6 +244,17 @@ def test_the_baselines_build_their_contexts(server):
     )
     assert growth["capped-summary"] < growth["summary"]
     assert "polyline" in Path("bench.svg").read_text()
+
+
+def test_an_agent_that_never_recovers_from_drift_is_shown_as_such(server):
+    def blind_to_alerts(body):
+        return warehouse_reply(re.sub(r"Audit: .*", "", body["messages"][-1]["content"]))
+
+    server.agent = blind_to_alerts
+    model = "--model", "openai:m", "--base-url", server.url
+    result = cli("bench", *model, "--runtimes", "state", "--steps", 12, "--drift", 5)
+
+    assert re.search(r"≥\d\.\d \(\d never did\)", result.stdout)
 
 
 @pytest.mark.parametrize(("careful", "passes"), [(True, True), (False, False)])

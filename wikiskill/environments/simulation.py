@@ -26,6 +26,7 @@ class Simulation(Toolbox, ABC):
         self.recoveries: list[int] = []
         """For each drift, the wrong actions on the changed thing before a right one."""
         self._drifted: dict[str, int] = {}
+        self._recovered = 0
 
     @abstractmethod
     def next_event(self) -> str: ...
@@ -40,8 +41,14 @@ class Simulation(Toolbox, ABC):
     def acted_on(self, thing: str, rightly: bool) -> None:
         if thing in self._drifted and rightly:
             del self._drifted[thing]
+            self._recovered += 1
         elif thing in self._drifted:
             self.recoveries[self._drifted[thing]] += 1
+
+    @property
+    def unrecovered(self) -> int:
+        """Drifts that no right action has followed. Their counts are only lower bounds."""
+        return len(self.recoveries) - self._recovered
 
     async def reset(self) -> str:
         return self._observe()

@@ -38,6 +38,7 @@ class Played(Record):
     output_tokens: int
     recovery: float | None
     """Mean wrong actions on a thing that drifted."""
+    unrecovered: int
     faults: dict[str, int]
 
 
@@ -87,6 +88,7 @@ async def play(model: Model, runtime: str, world: str, **data: Any) -> Played:
         input_tokens=after.input_tokens - before.input_tokens,
         output_tokens=after.output_tokens - before.output_tokens,
         recovery=fmean(environment.recoveries) if environment.recoveries else None,
+        unrecovered=environment.unrecovered,
         faults=agent.faults,
     )
 
@@ -176,13 +178,20 @@ def contest_table(rows: Sequence[Played]) -> list[str]:
                 r.steps,
                 f"{r.score:.2f}",
                 f"{r.input_tokens + r.output_tokens:,}",
-                "" if r.recovery is None else f"{r.recovery:.1f}",
+                _recovery(r),
                 ", ".join(f"{kind} {count}" for kind, count in r.faults.items()),
                 r.failure,
             ]
             for r in rows
         ),
     )
+
+
+def _recovery(row: Played) -> str:
+    if row.recovery is None:
+        return ""
+    steps = f"{row.recovery:.1f}"
+    return f"≥{steps} ({row.unrecovered} never did)" if row.unrecovered else steps
 
 
 def prompt_plot(rows: Sequence[Played]) -> str:
