@@ -1,5 +1,5 @@
 about: ALFWorld household games (Shridhar et al. 2021, MIT). Needs the alfworld extra.
-loader: wikiskill.datasets.interactive:alfworld
+loader: wikiskill.suites.interactive:alfworld
 get: Run alfworld-download, which fills ~/.cache/alfworld.
 settings:
   instruction: Do the household task.

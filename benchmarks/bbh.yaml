@@ -1,5 +1,5 @@
 about: BIG-Bench Hard (Suzgun et al. 2022, MIT). Every task file in the data folder is used.
-loader: wikiskill.datasets.tables:questions
+loader: wikiskill.suites.tables:questions
 options:
   files:
   - '*.json'

@@ -1,7 +1,7 @@
 about: >
   Route the support tickets of an imaginary bicycle-hire company to its four desks.
   The tickets are model-written and model-labelled.
-loader: wikiskill.datasets.tables:task_file
+loader: wikiskill.suites.tables:task_file
 options:
   file: demo-tickets.csv
 settings:

@@ -1,5 +1,5 @@
 about: GSM8K test problems (Cobbe et al. 2021, MIT).
-loader: wikiskill.datasets.tables:questions
+loader: wikiskill.suites.tables:questions
 options:
   files:
   - test.jsonl

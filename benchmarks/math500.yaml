@@ -1,5 +1,5 @@
 about: MATH-500 (Hendrycks et al. 2021, chosen by OpenAI; MIT). Needs the math extra.
-loader: wikiskill.datasets.tables:questions
+loader: wikiskill.suites.tables:questions
 options:
   files:
   - test.jsonl

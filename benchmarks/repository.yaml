@@ -1,5 +1,5 @@
 about: Seeded episodes of the SKILL.state software repository.
-loader: wikiskill.datasets.interactive:simulated
+loader: wikiskill.suites.interactive:simulated
 options:
   episodes: 30
   steps: 50

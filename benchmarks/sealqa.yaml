@@ -1,5 +1,5 @@
 about: SealQA. Needs `search_url` for live search, and the datasets extra for Parquet.
-loader: wikiskill.datasets.tables:questions
+loader: wikiskill.suites.tables:questions
 options:
   files:
   - '*.jsonl'

@@ -14,23 +14,23 @@ import openpyxl
 from langchain_core.language_models import FakeListChatModel
 
 from wikiskill.agents.tools import ToolAgent
-from wikiskill.attempt_folder import attempt_folder, new_attempt
-from wikiskill.concurrency import block, each
+from wikiskill.api.components import Parts
+from wikiskill.api.preparation import prepare
+from wikiskill.api.standalone import lone_model
+from wikiskill.core.progress import Progress
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.schema import Call
 from wikiskill.environments import Surroundings
-from wikiskill.environments.household import Household
-from wikiskill.environments.household_worker import start
-from wikiskill.environments.spreadsheet import Spreadsheet
-from wikiskill.environments.tau.desk import Desk
+from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter
-from wikiskill.preparation import prepare
-from wikiskill.process import fresh_folder
-from wikiskill.progress import Progress
-from wikiskill.prompts import Prompts
-from wikiskill.schema import Call
-from wikiskill.skill import Skills, write_files
-from wikiskill.standalone import lone_model
-from wikiskill.wiring import Parts
-from wikiskill.workspace.journal import Journal
+from wikiskill.skills.skill import Skills, write_files
+from wikiskill.suites.alfworld.environment import Household
+from wikiskill.suites.alfworld.worker import start
+from wikiskill.suites.spreadsheetbench.environment import Spreadsheet
+from wikiskill.suites.tau.environment import Desk
+from wikiskill.system.attempt_folder import attempt_folder, new_attempt
+from wikiskill.system.process import fresh_folder
+from wikiskill.util.concurrency import block, each
 from wikiskill.workspace.layout import Workspace
 
 QUESTION_SETS = ["gsm8k", "math500", "bbh", "hotpotqa", "leval", "leval-quality", "banking77-six"]

@@ -15,15 +15,15 @@ from pathlib import Path
 import gepa
 from gepa.core.adapter import EvaluationBatch
 
+from wikiskill.api.preparation import prepare
+from wikiskill.api.running import wire
+from wikiskill.core.progress import Progress
+from wikiskill.evaluation.statistics import Paired
 from wikiskill.models.base import Options
+from wikiskill.models.journal import Journal
 from wikiskill.models.messages import user
 from wikiskill.models.meter import Meter
-from wikiskill.preparation import prepare
-from wikiskill.progress import Progress
-from wikiskill.running import wire
-from wikiskill.skill import Skill, Skills
-from wikiskill.stats import Paired
-from wikiskill.workspace.journal import Journal
+from wikiskill.skills.skill import Skill, Skills
 from wikiskill.workspace.layout import Workspace
 
 REFLECTION_TOKENS = 400

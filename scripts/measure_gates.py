@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
-from wikiskill.concurrency import block
-from wikiskill.gate import GATES
-from wikiskill.process import fresh_folder
-from wikiskill.progress import Progress
-from wikiskill.proof import prove
-from wikiskill.records import Task
-from wikiskill.skill import Skill, Skills
-from wikiskill.validator import Validator, paired
+from wikiskill.core.progress import Progress
+from wikiskill.core.records import Task
+from wikiskill.evaluation.proof import prove
+from wikiskill.evaluation.validator import Validator, paired
+from wikiskill.learning.gates import GATES
+from wikiskill.skills.skill import Skill, Skills
+from wikiskill.system.process import fresh_folder
+from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace
 
 RUNS, TASKS, ITERATIONS = 200, 100, 8

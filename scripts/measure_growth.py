@@ -16,21 +16,21 @@ from scripted import Server, create, iteration_of, prompt_of, tickets
 
 import wikiskill
 from wikiskill.agents.retrieval import Retriever
-from wikiskill.agents.state.contexts import StateOnly
-from wikiskill.agents.state.history import History
-from wikiskill.agents.state.keeper import Keeper
-from wikiskill.agents.state.runtime import Runtime
-from wikiskill.concurrency import block
-from wikiskill.environments.warehouse import Warehouse
-from wikiskill.process import fresh_folder
-from wikiskill.progress import Progress
-from wikiskill.prompts import Prompts, bundled
-from wikiskill.records import Task
+from wikiskill.api.standalone import lone_model
+from wikiskill.core.progress import Progress
+from wikiskill.core.prompts import Prompts, bundled
+from wikiskill.core.records import Task
 from wikiskill.research.policy import ScriptedWorker
-from wikiskill.skill import Skill, Skills, read_skills
-from wikiskill.standalone import lone_model
-from wikiskill.state_schema import schema_of
+from wikiskill.skills.skill import Skill, Skills, read_skills
+from wikiskill.skills.state_schema import schema_of
+from wikiskill.state.contexts import StateOnly
+from wikiskill.state.history import History
+from wikiskill.state.runtime import Runtime
+from wikiskill.state.store import Keeper
+from wikiskill.suites.worlds.warehouse import Warehouse
+from wikiskill.system.process import fresh_folder
 from wikiskill.tasks.table import read_table
+from wikiskill.util.concurrency import block
 
 
 def steps():

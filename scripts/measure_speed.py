@@ -14,7 +14,7 @@ from pathlib import Path
 
 from scripted import Server, append, create, iteration_of, prompt_of, rule, tickets
 
-from wikiskill.process import fresh_folder
+from wikiskill.system.process import fresh_folder
 
 WIDTH, LATENCY = 64, 0.2
 WIKISKILL = Path(sys.executable).with_name("wikiskill")

@@ -3,7 +3,7 @@
 import json
 
 from wikiskill.cli.settings import FLAGS, FOR_COMPARISONS
-from wikiskill.config import Role, Settings
+from wikiskill.core.settings import Role, Settings
 
 HEAD = """\
 # Settings

@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wikiskill.api import aevolve, evaluate, evolve
-    from wikiskill.errors import BudgetError, InputError, RunError, WikiskillError
+    from wikiskill.api.learning import aevolve, evaluate, evolve
+    from wikiskill.api.standalone import run
+    from wikiskill.core.errors import BudgetError, InputError, RunError, WikiskillError
+    from wikiskill.core.records import Attempt, Grade, Task
     from wikiskill.exporting.installing import export, load_skills
-    from wikiskill.records import Attempt, Grade, Task
-    from wikiskill.standalone import run
 
 __all__ = [
     "Attempt",
@@ -27,11 +27,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "errors": ("BudgetError", "InputError", "RunError", "WikiskillError"),
-    "records": ("Attempt", "Grade", "Task"),
-    "api": ("aevolve", "evaluate", "evolve"),
+    "core.errors": ("BudgetError", "InputError", "RunError", "WikiskillError"),
+    "core.records": ("Attempt", "Grade", "Task"),
+    "api.learning": ("aevolve", "evaluate", "evolve"),
     "exporting.installing": ("export", "load_skills"),
-    "standalone": ("run",),
+    "api.standalone": ("run",),
 }
 
 

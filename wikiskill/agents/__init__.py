@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from wikiskill.records import Attempt, Task
-from wikiskill.skill import Skills
+from wikiskill.core.records import Attempt, Task
+from wikiskill.skills.skill import Skills
 
 
 class Agent(Protocol):

@@ -3,16 +3,16 @@
 import os
 from dataclasses import dataclass
 
-from wikiskill.attempt_folder import attempt_folder
-from wikiskill.clients import CLIENTS, run_client
-from wikiskill.config import Price
-from wikiskill.errors import RunError
+from wikiskill.clients.registry import CLIENTS, run_client
+from wikiskill.core.errors import RunError
+from wikiskill.core.records import Attempt, Step, Task
+from wikiskill.core.settings import Price
 from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of
-from wikiskill.process import fresh_folder, run_process
-from wikiskill.records import Attempt, Step, Task
-from wikiskill.skill import Skills
-from wikiskill.text import clip
+from wikiskill.skills.skill import Skills
+from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.process import fresh_folder, run_process
+from wikiskill.util.text import clip
 
 
 @dataclass

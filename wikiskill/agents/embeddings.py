@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from wikiskill.errors import RunError, missing_extra
+from wikiskill.core.errors import RunError, missing_extra
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from wikiskill.attempt_folder import attempt_folder
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.records import Attempt, Task
+from wikiskill.core.schema import Tool, obj, string
 from wikiskill.environments import Environment, Factory, Surroundings
 from wikiskill.models.model import Model
-from wikiskill.prompts import Prompts
-from wikiskill.records import Attempt, Task
-from wikiskill.schema import Tool, obj, string
-from wikiskill.skill import Skills
+from wikiskill.skills.skill import Skills
+from wikiskill.system.attempt_folder import attempt_folder
 
 FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))
 

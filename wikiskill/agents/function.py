@@ -4,15 +4,15 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.attempt_folder import attempt_folder
-from wikiskill.clients import as_text
-from wikiskill.concurrency import call
-from wikiskill.config import Price
-from wikiskill.errors import InputError, RunError, WikiskillError
+from wikiskill.clients.registry import as_text
+from wikiskill.core.errors import InputError, RunError, WikiskillError
+from wikiskill.core.records import Attempt, Task
+from wikiskill.core.settings import Price
 from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of
-from wikiskill.records import Attempt, Task
-from wikiskill.skill import Skills
+from wikiskill.skills.skill import Skills
+from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.util.concurrency import call
 
 
 @dataclass

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from wikiskill.agents import Agent
-from wikiskill.bm25 import BM25
-from wikiskill.records import Attempt, Task
-from wikiskill.skill import Skills
+from wikiskill.core.records import Attempt, Task
+from wikiskill.skills.skill import Skills
+from wikiskill.util.bm25 import BM25
 
 MOST_SKILLS = 5
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.records import Attempt, Step, Task
 from wikiskill.models.messages import system, user
 from wikiskill.models.model import Model
-from wikiskill.prompts import Prompts
-from wikiskill.records import Attempt, Step, Task
-from wikiskill.skill import Skills
+from wikiskill.skills.skill import Skills
 
 
 @dataclass

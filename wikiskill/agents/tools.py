@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from wikiskill.agents.episode import FINISH, EpisodeAgent, step_limit
+from wikiskill.core.errors import OverflowedError, ReplyError
+from wikiskill.core.records import Attempt, Step, Task
+from wikiskill.core.schema import Call, Tool, choice, obj
 from wikiskill.environments import Environment, Outcome
-from wikiskill.errors import OverflowedError, ReplyError
 from wikiskill.models.messages import system, tool_result, user
-from wikiskill.records import Attempt, Step, Task
-from wikiskill.schema import Call, Tool, choice, obj
-from wikiskill.skill import Skills
-from wikiskill.text import clip
+from wikiskill.skills.skill import Skills
+from wikiskill.util.text import clip
 
 OVERFLOWED = "the prompt outgrew the model's context"
 

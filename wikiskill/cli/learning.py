@@ -8,7 +8,7 @@ import typer
 
 from wikiskill.cli.output import AsJson, Place, command, show, warn
 from wikiskill.cli.settings import with_settings
-from wikiskill.errors import BudgetError, RunError
+from wikiskill.core.errors import BudgetError, RunError
 
 Ray = Annotated[str | None, typer.Option(metavar="ADDRESS|local", help="Run rollouts on Ray.")]
 
@@ -21,7 +21,7 @@ def init(
     **settings: Any,
 ) -> None:
     """Make a workspace and audit the tasks, with no model call."""
-    from wikiskill import api
+    from wikiskill.api import learning as api
 
     notes = api.init(folder or place, **settings)
     show(as_json, {"notes": notes}, [*notes, f"Next: {command('evolve', folder or place)}"])
@@ -40,13 +40,13 @@ def evolve(
 ) -> None:
     """Learn a skill. Makes the workspace if it is missing, and resumes if interrupted."""
     if dry_run:
-        from wikiskill.estimate import estimate
+        from wikiskill.api.estimate import estimate
 
         forecast = estimate(place, more, settings)
         show(as_json, forecast, forecast.lines())
         return
-    from wikiskill import api
-    from wikiskill.proof import describe
+    from wikiskill.api import learning as api
+    from wikiskill.evaluation.proof import describe
 
     result = api.evolve(place, more=more, ray=ray, **settings)
     scores, accepted = result.validation, sum(i.verdict == "accepted" for i in result.iterations)
@@ -83,7 +83,7 @@ def evaluate(
     **settings: Any,
 ) -> None:
     """Score the skills on a split. Flags given here are not saved."""
-    from wikiskill import api
+    from wikiskill.api import learning as api
 
     name: Any = "validation" if split == "val" else split
     try:
@@ -111,7 +111,7 @@ def compact(
     as_json: AsJson = False,
 ) -> None:
     """Shrink the wiki, or with --skills prune the rules that do not help."""
-    from wikiskill import upkeep
+    from wikiskill.api import upkeep
 
     if not skills:
         message = upkeep.compact(place)
@@ -132,7 +132,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Turn past transcripts into traces for the curator, with secrets redacted."""
-    from wikiskill import upkeep
+    from wikiskill.api import upkeep
 
     added, skipped = upkeep.import_transcripts(place, paths)
     for problem in skipped:

@@ -14,7 +14,7 @@ from typing import Annotated, Any, TextIO
 
 import typer
 
-from wikiskill.errors import WikiskillError
+from wikiskill.core.errors import WikiskillError
 
 Place = Annotated[
     Path | None,

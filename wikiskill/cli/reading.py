@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wikiskill.cli.output import AsJson, Place, show
-from wikiskill.errors import InputError
+from wikiskill.core.errors import InputError
 
 if TYPE_CHECKING:
     from wikiskill.workspace.layout import Workspace

@@ -9,7 +9,7 @@ import typer
 
 from wikiskill.cli.output import AsJson, show, warn
 from wikiskill.cli.settings import with_settings
-from wikiskill.errors import InputError
+from wikiskill.core.errors import InputError
 
 BaseUrl = Annotated[str | None, typer.Option(metavar="URL", help="The model's server.")]
 
@@ -44,8 +44,9 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Do one long task on a compact state, with your own tools and no workspace."""
-    from wikiskill import plugins, standalone
-    from wikiskill.text import decode
+    from wikiskill.api import standalone
+    from wikiskill.core import plugins
+    from wikiskill.util.text import decode
 
     try:
         handed = json.loads(decode(state.read_bytes())) if state else None
@@ -106,8 +107,8 @@ def bench(
     as_json: AsJson = False,
 ) -> None:
     """Compare the state runtime with ways of keeping a history."""
-    from wikiskill.concurrency import block
     from wikiskill.research import bench as benchmarks
+    from wikiskill.util.concurrency import block
 
     data = {"seed": seed, "noise": noise, "drift": drift}
     horizons = _numbers(steps or ("25" if model else "10,50,100,200"), "--steps", 1)
@@ -162,7 +163,7 @@ def compare(
 ) -> None:
     """Run strategies on benchmarks, models and seeds. Caps apply to each run. Resumes."""
     from wikiskill.research import compare as comparison
-    from wikiskill.terminal import for_stderr
+    from wikiskill.system.terminal import for_stderr
 
     named = {
         name: Path(path) if path else data

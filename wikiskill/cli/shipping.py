@@ -40,7 +40,7 @@ def rollback(
     as_json: AsJson = False,
 ) -> None:
     """Return the skills to an accepted iteration; 0 is the start. The wiki stays."""
-    from wikiskill import upkeep
+    from wikiskill.api import upkeep
 
     message = upkeep.rollback(place, iteration)
     show(as_json, {"result": message}, [message])

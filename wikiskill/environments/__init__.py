@@ -5,23 +5,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from wikiskill.records import Grade, Record, Task
-from wikiskill.sandbox import Sandbox
-from wikiskill.schema import Call, Tool
+from wikiskill.core.records import Grade, Record, Task
+from wikiskill.core.schema import Call, Tool
+from wikiskill.system.sandbox import Sandbox
 
 if TYPE_CHECKING:
+    from wikiskill.core.prompts import Prompts
     from wikiskill.models.model import Model
-    from wikiskill.prompts import Prompts
 
 ENVIRONMENTS = {
     "folder": "wikiskill.environments.folder:Folder",
     "documents": "wikiskill.environments.folder:Documents",
     "search": "wikiskill.environments.search:Search",
-    "spreadsheet": "wikiskill.environments.spreadsheet:Spreadsheet",
-    "alfworld": "wikiskill.environments.household:Household",
-    "tau": "wikiskill.environments.tau.desk:Desk",
-    "warehouse": "wikiskill.environments.warehouse:Warehouse",
-    "repository": "wikiskill.environments.repository:Repository",
+    "spreadsheet": "wikiskill.suites.spreadsheetbench.environment:Spreadsheet",
+    "alfworld": "wikiskill.suites.alfworld.environment:Household",
+    "tau": "wikiskill.suites.tau.environment:Desk",
+    "warehouse": "wikiskill.suites.worlds.warehouse:Warehouse",
+    "repository": "wikiskill.suites.worlds.repository:Repository",
 }
 
 

@@ -4,12 +4,12 @@ import fnmatch
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from wikiskill.attempt_folder import attempt_folder
+from wikiskill.core.records import Task
 from wikiskill.environments import Surroundings
 from wikiskill.environments.toolbox import RefusedError, Toolbox
-from wikiskill.process import run_process
-from wikiskill.records import Task
-from wikiskill.text import clip, decode
+from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.process import run_process
+from wikiskill.util.text import clip, decode
 
 PAGE = 6000
 COMMAND_SECONDS = 120

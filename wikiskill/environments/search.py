@@ -4,12 +4,12 @@ import json
 
 import aiohttp
 
-from wikiskill.bm25 import BM25
+from wikiskill.core.errors import InputError, RunError
+from wikiskill.core.records import Task
 from wikiskill.environments import Surroundings
 from wikiskill.environments.toolbox import Toolbox
-from wikiskill.errors import InputError, RunError
-from wikiskill.records import Task
-from wikiskill.text import one_line
+from wikiskill.util.bm25 import BM25
+from wikiskill.util.text import one_line
 
 RESULTS, RESULT_CHARS = 3, 1200
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from wikiskill import concurrency
-from wikiskill.clients import as_text
+from wikiskill.clients.registry import as_text
+from wikiskill.core.errors import WikiskillError
+from wikiskill.core.records import Grade
+from wikiskill.core.schema import Call, Schema, Tool, obj
 from wikiskill.environments import Outcome
-from wikiskill.errors import WikiskillError
-from wikiskill.records import Grade
-from wikiskill.schema import Call, Schema, Tool, obj
+from wikiskill.util import concurrency
 
 
 class RefusedError(Exception):

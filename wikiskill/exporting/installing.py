@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from wikiskill.agents.retrieval import Retriever
-from wikiskill.config import FILE_NAME, Settings
-from wikiskill.errors import InputError
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Proof, Record
+from wikiskill.core.settings import FILE_NAME, Settings
+from wikiskill.evaluation.proof import describe
 from wikiskill.exporting.review import warnings
 from wikiskill.exporting.spec import valid_contents
-from wikiskill.proof import describe
-from wikiskill.records import Proof, Record
-from wikiskill.skill import SKILL_FILE, diff, named_skills, write_files
+from wikiskill.skills.skill import SKILL_FILE, diff, named_skills, write_files
 from wikiskill.workspace.layout import Workspace, locate
 
 CLIENT_FOLDERS = {

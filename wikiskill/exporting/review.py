@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from wikiskill.records import Task
-from wikiskill.redact import Redactor
-from wikiskill.skill import Skill
-from wikiskill.text import fold, plural
+from wikiskill.core.records import Task
+from wikiskill.skills.skill import Skill
+from wikiskill.util.redact import Redactor
+from wikiskill.util.text import fold, plural
 
 COPIED_FROM_CHARS = 20
 _PERSONAL = {

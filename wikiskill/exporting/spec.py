@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from wikiskill.skill import SKILL_FILE, Skill
-from wikiskill.text import one_line, to_json
+from wikiskill.skills.skill import SKILL_FILE, Skill
+from wikiskill.util.text import one_line, to_json
 
 DESCRIPTION_LIMIT, UPLOAD_DESCRIPTION_LIMIT, COMPATIBILITY_LIMIT = 1024, 200, 500
 _OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")

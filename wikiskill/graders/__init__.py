@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from wikiskill.records import Grade, Task
+from wikiskill.core.records import Grade, Task
 
 
 class Grader(Protocol):

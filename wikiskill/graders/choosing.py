@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from wikiskill import plugins
-from wikiskill.config import Settings
-from wikiskill.errors import InputError
+from wikiskill.core import plugins
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Task
+from wikiskill.core.settings import Settings
 from wikiskill.graders import Grader, matching
 from wikiskill.graders.custom import FunctionGrader
 from wikiskill.graders.maths import Maths
-from wikiskill.records import Task
 from wikiskill.tasks.splits import labels_of
 
 COMMAND = "command:"

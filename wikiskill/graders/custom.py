@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wikiskill.attempt_folder import attempt_folder
-from wikiskill.concurrency import call
-from wikiskill.errors import RunError
-from wikiskill.process import Finished, fresh_folder, run_process
-from wikiskill.records import Grade, Task
-from wikiskill.sandbox import Sandbox
-from wikiskill.text import clip, find_json
+from wikiskill.core.errors import RunError
+from wikiskill.core.records import Grade, Task
+from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.process import Finished, fresh_folder, run_process
+from wikiskill.system.sandbox import Sandbox
+from wikiskill.util.concurrency import call
+from wikiskill.util.text import clip, find_json
 
 _CRASH = re.compile(
     r"\ATraceback \(most recent call last\).*\n(?!AssertionError)\S[^\n]*\s*\Z"

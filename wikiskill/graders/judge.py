@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from wikiskill.errors import ReplyError, RunError
+from wikiskill.core.errors import ReplyError, RunError
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.records import Grade, Task
+from wikiskill.core.schema import obj, string
 from wikiskill.models.model import Model
 from wikiskill.models.structured import ask_json, within_context
-from wikiskill.prompts import Prompts
-from wikiskill.records import Grade, Task
-from wikiskill.schema import obj, string
-from wikiskill.text import clip
+from wikiskill.util.text import clip
 
 _RULING = obj(feedback=string(maxLength=600), score={"type": "number", "minimum": 0, "maximum": 1})
 _PASS_OR_FAIL = obj(feedback=string(maxLength=200), score={"enum": [0, 1]})

@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.errors import InputError
-from wikiskill.records import Grade, Task
-from wikiskill.text import find_json, fold, label_key, one_line
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Grade, Task
+from wikiskill.util.text import find_json, fold, label_key, one_line
 
 _NUMBER = re.compile(
     r"(?:(?<![\w.])-)?[$€£]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?"

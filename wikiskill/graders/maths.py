@@ -4,9 +4,9 @@ import importlib.util
 import re
 import threading
 
-from wikiskill.errors import missing_extra
+from wikiskill.core.errors import missing_extra
+from wikiskill.core.records import Grade, Task
 from wikiskill.graders.matching import TextGrader, verdict
-from wikiskill.records import Grade, Task
 
 
 class Maths(TextGrader):

@@ -8,9 +8,9 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import ConfigDict
 
-from wikiskill.concurrency import block
-from wikiskill.records import Record
-from wikiskill.schema import Schema, Tool
+from wikiskill.core.records import Record
+from wikiskill.core.schema import Schema, Tool
+from wikiskill.util.concurrency import block
 
 
 class Options(Record):

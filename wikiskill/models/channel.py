@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import langsmith
 from langchain_core.language_models import BaseChatModel
 
-from wikiskill.config import Role
-from wikiskill.errors import InputError, OverflowedError, RunError, TransientError
+from wikiskill.core.errors import InputError, OverflowedError, RunError, TransientError
+from wikiskill.core.settings import Role
 from wikiskill.models import faults
 from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.messages import Message, Reply, from_langchain, to_langchain
@@ -16,8 +16,8 @@ from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.models.specs import check_key
 from wikiskill.models.throttle import Throttle
-from wikiskill.redact import Redactor
-from wikiskill.text import CHARS_PER_TOKEN, to_json
+from wikiskill.util.redact import Redactor
+from wikiskill.util.text import CHARS_PER_TOKEN, to_json
 
 FIRST_WAIT, LONGEST_WAIT, LONGEST_RETRY_AFTER = 0.25, 30.0, 300.0
 

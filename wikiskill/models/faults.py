@@ -4,8 +4,8 @@ import re
 import time
 from email.utils import parsedate_to_datetime
 
-from wikiskill.errors import OverflowedError, RunError, TransientError, WikiskillError
-from wikiskill.text import one_line
+from wikiskill.core.errors import OverflowedError, RunError, TransientError, WikiskillError
+from wikiskill.util.text import one_line
 
 # An overflow is scored as a failure, so an outage that merely mentions tokens must not match.
 OVERFLOW = re.compile(r"exceed_context|context_length_exceeded|maximum context length", re.I)

@@ -8,11 +8,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.errors import BudgetError
-from wikiskill.progress import Progress
-from wikiskill.records import Usage
-from wikiskill.text import digest
-from wikiskill.workspace.journal import Journal
+from wikiskill.core.errors import BudgetError
+from wikiskill.core.progress import Progress
+from wikiskill.core.records import Usage
+from wikiskill.models.journal import Journal
+from wikiskill.util.text import digest
 
 _scope: ContextVar[tuple[str, Counter[str]] | None] = ContextVar("scope", default=None)
 

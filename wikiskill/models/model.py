@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from wikiskill.clients import client_named
-from wikiskill.errors import RunError
+from wikiskill.clients.registry import client_named
+from wikiskill.core.errors import RunError
+from wikiskill.core.schema import Schema, Tool
 from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.channel import Channel
 from wikiskill.models.faults import ToolsRefusedError
@@ -18,8 +19,7 @@ from wikiskill.models.messages import (
 )
 from wikiskill.models.meter import call_key
 from wikiskill.models.specs import SMALL_CONTEXT, context_of, reply_limit
-from wikiskill.schema import Schema, Tool
-from wikiskill.text import CHARS_PER_TOKEN, digest
+from wikiskill.util.text import CHARS_PER_TOKEN, digest
 
 TRIES_WHEN_CUT_OFF, TRIES_WHEN_EMPTY = 3, 5
 

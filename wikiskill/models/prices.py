@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from wikiskill.config import Price, Role
+from wikiskill.core.settings import Price, Role
 
 
 def price_of(role: Role) -> Price | None:

@@ -7,10 +7,10 @@ import re
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
-from wikiskill.clients import client_named
-from wikiskill.config import Role
-from wikiskill.errors import InputError
-from wikiskill.text import one_line
+from wikiskill.clients.registry import client_named
+from wikiskill.core.errors import InputError
+from wikiskill.core.settings import Role
+from wikiskill.util.text import one_line
 
 SMALL_CONTEXT = 8192
 
@@ -28,7 +28,7 @@ def chat_model(role: Role) -> BaseChatModel:
     spec = role.spec or ""
     provider, _, name = spec.partition(":")
     if client_named(spec):
-        from wikiskill.models.subscription import ClientChat
+        from wikiskill.models.providers.client import ClientChat
 
         return ClientChat(spec=spec, timeout=role.timeout)
     if provider == "python":
@@ -37,19 +37,19 @@ def chat_model(role: Role) -> BaseChatModel:
         )
     check_spec(spec)
     if provider == "local":
-        from wikiskill.models.local import LocalChat
-        from wikiskill.models.weights import check_installed
+        from wikiskill.models.providers.local import LocalChat
+        from wikiskill.models.providers.weights import check_installed
 
         check_installed()
         return LocalChat(source=name, context=context_of(role))
     if provider == "openai":
-        from wikiskill.models.openai import OpenAIChat
+        from wikiskill.models.providers.openai import OpenAIChat
 
         base = (role.base_url or "https://api.openai.com/v1").rstrip("/")
         url = base.removesuffix("/chat/completions") + "/chat/completions"
         return OpenAIChat(model=name, url=url, key=_key(role), timeout=role.timeout)
     if provider == "ollama":
-        from wikiskill.models.ollama import OllamaChat
+        from wikiskill.models.providers.ollama import OllamaChat
 
         base = (role.base_url or "http://localhost:11434").rstrip("/").removesuffix("/v1")
         return OllamaChat(

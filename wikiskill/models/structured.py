@@ -3,11 +3,11 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
-from wikiskill.errors import OverflowedError, ReplyError
+from wikiskill.core.errors import OverflowedError, ReplyError
+from wikiskill.core.schema import Schema, checked
 from wikiskill.models.messages import user
 from wikiskill.models.model import Model
-from wikiskill.schema import Schema, checked
-from wikiskill.text import clip, find_json, to_json
+from wikiskill.util.text import clip, find_json, to_json
 
 Value = TypeVar("Value")
 TRIES = 3

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from wikiskill.proof import describe
-from wikiskill.records import Files, Iteration, Proof
-from wikiskill.skill import Skills
-from wikiskill.text import one_line
+from wikiskill.core.records import Files, Iteration, Proof
+from wikiskill.evaluation.proof import describe
+from wikiskill.skills.skill import Skills
+from wikiskill.util.text import one_line
 
 LATEST = 20
 

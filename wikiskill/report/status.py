@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from wikiskill.proof import describe
-from wikiskill.records import Iteration, Proof, Record, Usage, ValidationScores
-from wikiskill.skill import diff
-from wikiskill.terminal import iteration_row
+from wikiskill.core.records import Iteration, Proof, Record, Usage, ValidationScores
+from wikiskill.evaluation.proof import describe
+from wikiskill.skills.skill import diff
+from wikiskill.system.terminal import iteration_row
 from wikiskill.wiki.graph import link_problems
 from wikiskill.wiki.pages import Wiki
 from wikiskill.workspace.layout import Workspace

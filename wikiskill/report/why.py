@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterator
 from functools import cache
 
-from wikiskill.bm25 import BM25
-from wikiskill.errors import InputError
-from wikiskill.records import Iteration, Record, Trace
-from wikiskill.rules import brief, example_in
-from wikiskill.text import fold, one_line
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Iteration, Record, Trace
+from wikiskill.skills.rules import brief, example_in
+from wikiskill.util.bm25 import BM25
+from wikiskill.util.text import fold, one_line
 from wikiskill.wiki.graph import Node, provenance
 from wikiskill.wiki.pages import Pattern, Wiki
 from wikiskill.wiki.verdicts import headline

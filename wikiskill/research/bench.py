@@ -5,24 +5,24 @@ from itertools import accumulate, product
 from statistics import fmean
 from typing import Any
 
-from wikiskill import plugins
-from wikiskill.agents.state.agent import steps_allowed
-from wikiskill.agents.state.contexts import CONTEXTS
-from wikiskill.agents.state.history import History
-from wikiskill.agents.state.keeper import Keeper
-from wikiskill.agents.state.runtime import Runtime
+from wikiskill.agents.state_agent import steps_allowed
 from wikiskill.agents.tools import OVERFLOWED
+from wikiskill.api.standalone import lone_model
+from wikiskill.core import plugins
+from wikiskill.core.errors import InputError, OverflowedError
+from wikiskill.core.prompts import Prompts, bundled
+from wikiskill.core.records import Record, Task
 from wikiskill.environments import ENVIRONMENTS
-from wikiskill.errors import InputError, OverflowedError
 from wikiskill.models.model import Model
-from wikiskill.process import fresh_folder
-from wikiskill.prompts import Prompts, bundled
-from wikiskill.records import Record, Task
 from wikiskill.research.policy import ScriptedWorker
 from wikiskill.research.tables import plot, table
-from wikiskill.skill import read_skills
-from wikiskill.standalone import lone_model
-from wikiskill.state_schema import schema_of
+from wikiskill.skills.skill import read_skills
+from wikiskill.skills.state_schema import schema_of
+from wikiskill.state.contexts import CONTEXTS
+from wikiskill.state.history import History
+from wikiskill.state.runtime import Runtime
+from wikiskill.state.store import Keeper
+from wikiskill.system.process import fresh_folder
 
 WORLDS = {name: ENVIRONMENTS[name] for name in ("warehouse", "repository")}
 

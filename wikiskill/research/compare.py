@@ -7,15 +7,15 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from wikiskill import api
-from wikiskill.errors import BudgetError, InputError
-from wikiskill.progress import Progress
-from wikiskill.records import Record, Result, Usage
+from wikiskill.api import learning as api
+from wikiskill.core.errors import BudgetError, InputError
+from wikiskill.core.progress import Progress
+from wikiskill.core.records import Record, Result, Usage
+from wikiskill.evaluation.statistics import Paired
 from wikiskill.research.tables import plot, table
-from wikiskill.skill import Skills
-from wikiskill.stats import Paired
+from wikiskill.skills.skill import Skills
 from wikiskill.strategies import STRATEGIES
-from wikiskill.text import digest, slug, to_json
+from wikiskill.util.text import digest, slug, to_json
 from wikiskill.workspace.layout import Workspace
 
 ABLATIONS = {"no-wiki": {"wiki": "none"}, "wiki-for-agent": {"wiki": "both"}}

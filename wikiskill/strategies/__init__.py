@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from wikiskill.config import Settings
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.records import Files, Iteration, Study, Task, Trace
+from wikiskill.core.settings import Settings
+from wikiskill.evaluation.rollouts import Rollouts
 from wikiskill.models.model import Model
-from wikiskill.prompts import Prompts
-from wikiskill.records import Files, Iteration, Study, Task, Trace
-from wikiskill.rollout import Rollouts
-from wikiskill.skill import Skills
-from wikiskill.text import digest
+from wikiskill.skills.skill import Skills
+from wikiskill.util.text import digest
 from wikiskill.wiki.pages import Wiki
 
 STRATEGIES = {

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiskill.errors import ReplyError
-from wikiskill.records import Iteration, Task, Trace
-from wikiskill.schema import choice, obj
-from wikiskill.skill import Skill
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Iteration, Task, Trace
+from wikiskill.core.schema import choice, obj
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
-from wikiskill.text import one_line, slug
+from wikiskill.util.text import one_line, slug
 
 FRONTIER, PATIENCE, FAILS_BELOW = 3, 5, 0.8
 CATEGORIES, TASKS_A_CATEGORY = 3, 2

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiskill.skill import Skill
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Turn
-from wikiskill.text import one_line, slug
+from wikiskill.util.text import one_line, slug
 
 RULES, EXAMPLES = "## Rules", "## Worked examples"
 LONGEST_EXAMPLE = 600

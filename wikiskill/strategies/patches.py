@@ -4,13 +4,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from wikiskill.concurrency import each
-from wikiskill.errors import OverflowedError, ReplyError
+from wikiskill.core.errors import OverflowedError, ReplyError
+from wikiskill.core.schema import Schema, array, choice, obj, string
 from wikiskill.models.structured import ask_json
-from wikiskill.schema import Schema, array, choice, obj, string
-from wikiskill.skill import Skill
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
-from wikiskill.text import one_line, plural
+from wikiskill.util.concurrency import each
+from wikiskill.util.text import one_line, plural
 
 Item = TypeVar("Item")
 Patch = list[dict[str, Any]]

@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wikiskill.records import Trace
-from wikiskill.schema import array, obj
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import array, obj
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.strategies.examples import working_skill
 from wikiskill.strategies.patches import Patch
-from wikiskill.text import one_line
+from wikiskill.util.text import one_line
 
 BATCH, GROUP, REVIEWED = 40, 8, 20
 

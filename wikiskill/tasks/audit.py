@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from wikiskill.records import Task
+from wikiskill.core.records import Task
 from wikiskill.tasks.splits import Splits, duplicate_key, labels_of
-from wikiskill.text import label_key, one_line, plural
+from wikiskill.util.text import label_key, one_line, plural
 
 RARE_BELOW = 5
 FEW_VALIDATION_TASKS, FEW_TEST_TASKS = 10, 25

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from wikiskill import yamlish
+from wikiskill.util import yamlish
 
 Records = list[tuple[str, Any]]
 """Each record with its place in the file."""

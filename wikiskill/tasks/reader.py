@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from wikiskill.config import Settings
-from wikiskill.errors import InputError
-from wikiskill.records import Split, Task
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Split, Task
+from wikiskill.core.settings import Settings
 from wikiskill.tasks import names
 from wikiskill.tasks.table import Table, cell_text, read_table
-from wikiskill.text import digest, label_key
+from wikiskill.util.text import digest, label_key
 
 MAX_ATTACHMENT_BYTES = 50_000_000
 

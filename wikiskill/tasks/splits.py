@@ -4,10 +4,10 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from wikiskill.errors import InputError
-from wikiskill.records import SPLITS, Split, Task
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import SPLITS, Split, Task
 from wikiskill.tasks.reader import TaskSource
-from wikiskill.text import digest, fold, label_key
+from wikiskill.util.text import digest, fold, label_key
 
 Splits = Mapping[Split, Sequence[Task]]
 

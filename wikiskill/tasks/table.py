@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wikiskill.errors import InputError
+from wikiskill.core.errors import InputError
 from wikiskill.tasks import documents, grids
-from wikiskill.text import decode, detect_encoding, to_json, unfenced
+from wikiskill.util.text import decode, detect_encoding, to_json, unfenced
 
 MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30

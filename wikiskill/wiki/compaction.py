@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from wikiskill.bm25 import words
-from wikiskill.records import Files
-from wikiskill.text import one_line, plural
+from wikiskill.core.records import Files
+from wikiskill.util.bm25 import words
+from wikiskill.util.text import one_line, plural
 from wikiskill.wiki.pages import (
     EMPTY_WIKI,
     IMPACT,

@@ -2,8 +2,8 @@
 
 import networkx as nx
 
-from wikiskill.records import Iteration
-from wikiskill.rules import rules_of
+from wikiskill.core.records import Iteration
+from wikiskill.skills.rules import rules_of
 from wikiskill.wiki.pages import INDEX, Wiki, links_in
 
 Node = tuple[str, str]

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from wikiskill.records import Files
-from wikiskill.text import one_line
+from wikiskill.core.records import Files
+from wikiskill.util.text import one_line
 from wikiskill.workspace.layout import Workspace
 
 INDEX, LOG, IMPACT = "wiki/index.md", "wiki/log.md", "wiki/skill-impact.md"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from wikiskill.bm25 import BM25, words
-from wikiskill.errors import ReplyError
-from wikiskill.records import Trace
-from wikiskill.text import clip, one_line
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.util.bm25 import BM25, words
+from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.pages import Wiki
 
 READABLE = ("wiki", "raw", "skills")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from wikiskill.records import Files, Iteration
-from wikiskill.skill import PURPOSE_FILE, Skills, diff
-from wikiskill.text import clip, fenced
+from wikiskill.core.records import Files, Iteration
+from wikiskill.skills.skill import PURPOSE_FILE, Skills, diff
+from wikiskill.util.text import clip, fenced
 from wikiskill.wiki.pages import IMPACT, Wiki, link
 
 NEAR_MISS = 0.05

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from wikiskill.errors import InputError, RunError
-from wikiskill.text import one_line
+from wikiskill.core.errors import InputError, RunError
+from wikiskill.util.text import one_line
 
 # The user's global settings must not sign, rewrite, hide or hook what we commit.
 _CONFIG = [

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
-from wikiskill.config import FILE_NAME, Settings, read_settings
-from wikiskill.errors import InputError
-from wikiskill.records import (
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import (
     SPLITS,
     Files,
     Iteration,
@@ -23,8 +22,9 @@ from wikiskill.records import (
     Trace,
     Usage,
 )
-from wikiskill.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
-from wikiskill.text import digest, slug, to_json
+from wikiskill.core.settings import FILE_NAME, Settings, read_settings
+from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
+from wikiskill.util.text import digest, slug, to_json
 from wikiskill.workspace.store import OWNED, Store
 
 Kind = TypeVar("Kind", bound=Record)

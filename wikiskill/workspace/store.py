@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wikiskill.errors import InputError
-from wikiskill.records import Files
-from wikiskill.text import decode
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Files
+from wikiskill.util.text import decode
 from wikiskill.workspace.git import Git
 
 OWNED = ("wikiskill.yaml", "README.md", "tasks", "raw", "wiki", "skills", "results", "prompts")

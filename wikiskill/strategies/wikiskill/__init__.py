@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from wikiskill.core.records import Trace
 from wikiskill.models.structured import within_context
-from wikiskill.records import Trace
-from wikiskill.skill import Skill
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn
 from wikiskill.strategies.wikiskill import curator, small_curator
 from wikiskill.strategies.wikiskill.drafts import FreeDraft

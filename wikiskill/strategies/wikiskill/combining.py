@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from wikiskill.errors import ReplyError
-from wikiskill.skill import Skill
+from wikiskill.core.errors import ReplyError
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
 
 

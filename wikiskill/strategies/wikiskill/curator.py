@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wikiskill.edits import Edit, apply_edits
-from wikiskill.errors import ReplyError
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import EDITS, array, obj, string
 from wikiskill.models.structured import ask_json
-from wikiskill.records import Trace
-from wikiskill.schema import EDITS, array, obj, string
+from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.strategies import Findings, Turn
 from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS, Reading, sample
-from wikiskill.text import slug
+from wikiskill.util.text import slug
 from wikiskill.wiki.pages import INDEX, LOG, Pattern
 from wikiskill.wiki.verdicts import rejection_lines
 

@@ -4,17 +4,17 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wikiskill.edits import Edit, apply_edits
-from wikiskill.errors import ReplyError
-from wikiskill.records import Trace
-from wikiskill.schema import EDITS, array, choice, obj, string
-from wikiskill.skill import SCHEMA_FILE, SKILL_FILE, Skill
-from wikiskill.state_schema import parse_schema
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import EDITS, array, choice, obj, string
+from wikiskill.skills.edits import Edit, apply_edits
+from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill
+from wikiskill.skills.state_schema import parse_schema
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.wikiskill.combining import combined
 from wikiskill.strategies.wikiskill.curator import page_name
 from wikiskill.strategies.wikiskill.sampling import Reading
-from wikiskill.text import fold, one_line, slug
+from wikiskill.util.text import fold, one_line, slug
 from wikiskill.wiki.pages import IMPACT, INDEX
 from wikiskill.wiki.verdicts import rejection_lines
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
-from wikiskill.errors import ReplyError
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import Call, Schema, Tool, obj, string
 from wikiskill.models.messages import Message, system, tool_result, user
-from wikiskill.records import Trace
-from wikiskill.schema import Call, Schema, Tool, obj, string
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS
 from wikiskill.wiki.reading import read_file, search

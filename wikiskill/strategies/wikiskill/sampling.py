@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from wikiskill.records import Trace
+from wikiskill.core.records import Trace
 from wikiskill.strategies import Turn
-from wikiskill.text import clip
+from wikiskill.util.text import clip
 
 FAILURES, PASSES, IMPORTED = 5, 3, 3
 TRACE_CHARS = 15_000

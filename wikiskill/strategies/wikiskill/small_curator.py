@@ -4,13 +4,13 @@ import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from wikiskill.errors import ReplyError
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import obj, string
 from wikiskill.models.structured import ask_json
-from wikiskill.records import Trace
-from wikiskill.schema import obj, string
 from wikiskill.strategies import Findings, Turn
 from wikiskill.strategies.wikiskill.sampling import imported, sample
-from wikiskill.text import digest, fold, one_line, slug
+from wikiskill.util.text import digest, fold, one_line, slug
 from wikiskill.wiki.pages import Pattern
 
 MOST_LABELS, MOST_MISTAKES = 6, 3

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from wikiskill.errors import ReplyError
-from wikiskill.records import Trace
-from wikiskill.schema import array, choice, obj, string
-from wikiskill.skill import Skill
+from wikiskill.core.errors import ReplyError
+from wikiskill.core.records import Trace
+from wikiskill.core.schema import array, choice, obj, string
+from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill
 from wikiskill.strategies.wikiskill.sampling import Reading, sample
 from wikiskill.strategies.wikiskill.small_curator import MOST_LABELS, by_label, label_page, rule_of
-from wikiskill.text import fold, one_line, plural
+from wikiskill.util.text import fold, one_line, plural
 from wikiskill.wiki.pages import Pattern
 from wikiskill.wiki.verdicts import rejection_lines
 

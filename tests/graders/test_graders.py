@@ -1,0 +1,132 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+from conftest import cli, cli_json, flags, program, write, write_csv
+from hypothesis import given
+from hypothesis import strategies as st
+from scripted import prompt_of, tickets
+
+import wikiskill
+from wikiskill.core.records import Task
+from wikiskill.core.settings import Settings
+from wikiskill.evaluation.statistics import Paired, t_quantile
+from wikiskill.graders.choosing import TEXT_GRADERS
+from wikiskill.learning.gates import GATES
+from wikiskill.util.concurrency import block
+
+
+@pytest.mark.parametrize(
+    ("grader", "expected", "answer", "score"),
+    [
+        ("exact", "Paris", "So <answer> paris </answer>", 1),
+        ("exact", "Paris", "not Paris", 0),
+        ("exact", "] ]", ") )", 0),
+        ("label", "card", "**Label:** Card.", 1),
+        ("label", "card", "card_lost", 0),
+        ("label", "card_lost", "This is card lost, I think", 1),
+        ("label", "card", "card or loan", 0),
+        ("label", "card", "It is not card", 0),
+        ("label", "1", "Sentiment: -1.", 0),
+        ("label", "A", "**A-**", 0),
+        ("label", "card", "non-card", 0),
+        ("contains", "ris", "Paris", 1),
+        ("regex", r"^\d+$", "12a", 0),
+        ("numeric", "1,200", "3 times 400 is $1200.00.", 1),
+        ("numeric", "5", "-5", 0),
+        ("numeric", "10000001", "10000002", 0),
+        ("f1", "the red fox", "a fox", 2 / 3),
+        ("f1", "yes", "yes indeed", 0),
+        ("json", '{"a": [1], "b": 2}', '```json\n{"b": 2, "a": [1]}\n```', 1),
+        ("json", '{"a": 1}', '{"a": true}', 0),
+        ("json", '{"a": 1}', '{"b": {"a": 1}, ', 0),
+    ],
+)
+def test_text_graders(grader, expected, answer, score):
+    made = TEXT_GRADERS[grader](Settings(), ["card", "card_lost", "loan"])
+    grade = block(made.grade(Task(id="t", input="", answer=expected), answer))
+    assert grade.score == pytest.approx(score)
+    assert grade.feedback
+
+
+def test_an_ambiguous_number_is_refused_before_spending():
+    rows = [row | {"label": "1,5"} for row in tickets()]
+    assert (
+        "decimal point"
+        in cli("init", "--tasks", write_csv("a.csv", rows), "--grader", "numeric", code=2).stderr
+    )
+
+
+def test_a_judges_feedback_reaches_the_curator(evolve, server):
+    ruling = json.dumps({"score": 0.5, "feedback": "Too curt."})
+    server.fault = lambda body: "Rubric: Be kind." in prompt_of(body) and ruling
+    assert evolve(grader="judge", rubric="Be kind.", iterations=1).test.final == 0.5
+    assert "Too curt." in prompt_of(server.seen("curator")[0])
+
+
+def test_a_command_grades_in_the_folder_where_the_agent_worked(job):
+    write("check.sh", 'cmp made.txt "$WIKISKILL_EXPECTED"')
+    job |= {"agent": "printf shipping > made.txt", "grader": "sh check.sh", "iterations": 0}
+    assert cli_json("evolve", *flags(job))["test"]["final"] == 0.25
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "raise KeyError('bug')",
+        "raise SystemExit(2)",
+        "from os import nope",
+        """print('{"score": 7}')""",
+    ],
+)
+def test_a_crashing_command_is_an_error_not_a_zero(job, source):
+    assert (
+        "grader command crashed"
+        in cli("evolve", *flags(job), "--grader", program("g", source), code=1).stderr
+    )
+    assert not Path("workspace/results/validation").exists()
+
+
+def test_a_function_grades_and_editing_it_is_noticed(job, evolve):
+    write("mine.py", "def grade(task, answer):\n    return 0.5, 'Half.'")
+    assert evolve(grader="mine:grade", iterations=0).test.final == 0.5
+    write("mine.py", "def grade(task, answer):\n    return 0.125, 'An eighth.'")
+    assert evolve().test.final == 0.125
+    with pytest.raises(wikiskill.RunError, match="ZeroDivisionError"):
+        evolve(grader=lambda task, answer: 1 / 0)
+
+
+def test_the_t_quantile_matches_the_tables():
+    assert [round(t_quantile(0.975, n), 2) for n in (5, 10, 100)] == [2.57, 2.23, 1.98]
+
+
+@pytest.mark.parametrize("n", [6, 30, 300])
+def test_six_fixes_prove_a_gain_and_five_do_not_as_in_the_exact_test(n):
+    low = [Paired.of([1] * k + [0] * (n - k)).interval()[0] for k in (5, 6)]
+    assert low[0] <= 0 < low[1]
+
+
+def test_the_interval_covers_the_true_gain():
+    draw = random.Random(0)
+    runs = [
+        Paired.of((draw.random() < 0.6) - (draw.random() < 0.5) for _ in range(40))
+        for _ in range(1000)
+    ]
+    assert 0.94 <= sum(run.interval()[0] <= 0.1 <= run.interval()[1] for run in runs) / 1000 <= 0.98
+
+
+def test_the_gates_differ():
+    lucky, clear = Paired.of([1, 1, -1] + [0] * 50), Paired.of([1] * 9 + [0] * 50)
+    assert [gate(lucky, 1) for gate in GATES.values()] == [True, False, False]
+    assert [gate(clear, 1) for gate in GATES.values()] == [True, True, True]
+    assert not GATES["confident"](clear, 50)
+    assert not GATES["strict"](Paired.of([0.1, 0.2, -0.3]), 1)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=2, max_size=60), st.data())
+def test_no_gate_gives_up_on_a_candidate_that_would_pass(scores, data):
+    seen = data.draw(st.integers(0, len(scores)))
+    final = Paired.of(new - old for old, new in scores)
+    at_best = Paired.of((new if n < seen else 1) - old for n, (old, new) in enumerate(scores))
+    assert all(gate(at_best, 1) or not gate(final, 1) for gate in GATES.values())

@@ -1,0 +1,331 @@
+import json
+import re
+import signal
+from pathlib import Path
+
+import jsonschema
+import pytest
+from conftest import ROOT, assert_valid_skill, cli, cli_json, data, start, verdicts, write
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain_core.language_models import FakeListChatModel
+from scripted import create, prompt_of
+
+import wikiskill
+from wikiskill.core.records import Task
+from wikiskill.core.schema import Call
+from wikiskill.environments.toolbox import Toolbox
+from wikiskill.research.policy import warehouse_reply
+from wikiskill.skills.skill import SCHEMA_FILE
+from wikiskill.skills.state_schema import parse_schema
+from wikiskill.state.contexts import CONTEXTS, MATCHED_BUDGET
+from wikiskill.state.history import History
+from wikiskill.state.store import STATE_LIMIT, compact, merge_patch
+from wikiskill.suites.worlds.repository import Repository
+from wikiskill.system.process import fresh_folder
+from wikiskill.util.concurrency import block
+
+WAREHOUSE = ROOT / "benchmarks/skills/warehouse"
+SCHEMA = json.loads((WAREHOUSE / SCHEMA_FILE).read_text())
+
+
+def worker(body):
+    return warehouse_reply(body["messages"][-1]["content"])
+
+
+def step(action, reasoning="", **patch):
+    return json.dumps({"reasoning": reasoning, "state_patch": patch, "action": action})
+
+
+def play(server, replies, **options):
+    queue = iter(replies)
+    server.agent = lambda body: next(queue)
+    return wikiskill.run("Do it.", model="openai:m", base_url=server.url, **options)
+
+
+def look(place: str):
+    """Look at a place."""
+    if place == "void":
+        raise ValueError("nothing there")
+    return f"The {place} code is {len(place)}."
+
+
+def test_the_rfc_cases_pass():
+    cases = json.loads((data("rfc7396") / "cases.json").read_text())
+    assert len(cases) == 17
+    assert [merge_patch(c["original"], c["patch"]) for c in cases] == [c["result"] for c in cases]
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(max_size=3) | st.just("x" * 9000),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["stock", "a", "b"]), inner)
+    ),
+    max_leaves=4,
+)
+PATCHES = VALUES | st.fixed_dictionaries(
+    {"stock": VALUES | st.dictionaries(st.sampled_from("abc"), VALUES)}
+)
+ACTIONS = st.sampled_from(["look hall", "look void", "nonsense", 3])
+REPLIES = st.text(min_size=1).map("x{}".format) | st.fixed_dictionaries(
+    {"state_patch": PATCHES, "action": ACTIONS}
+).map(json.dumps)
+
+
+@given(st.lists(REPLIES, min_size=1, max_size=8))
+def test_no_replies_can_store_an_invalid_state(replies):
+    with fresh_folder() as folder:
+        episode = wikiskill.run(
+            "Go.",
+            model=FakeListChatModel(responses=replies),
+            tools=[look],
+            skill=WAREHOUSE,
+            save=folder,
+            max_steps=6,
+        )
+        states = list(History(folder / "history.jsonl").states())
+    assert states[-1] == episode.state
+    for state in states:
+        jsonschema.validate(state, SCHEMA)
+        assert len(compact(state)) <= STATE_LIMIT
+
+
+def test_bad_patches_are_retried_with_the_error_and_counted(server):
+    replies = [
+        step("look a", stock=None),
+        step("look a", stock={"a": 1}),
+        '{"action": ',
+        step("finish done", stock={"a": "b"}),
+    ]
+    episode = play(server, replies, tools=[look], skill=WAREHOUSE)
+
+    assert episode.faults == {"lost_key": 1, "wrong_type": 1, "broken_json": 1}
+    assert (episode.answer, episode.state) == ("done", {"stock": {"a": "b"}})
+    assert "'stock' is a required property" in prompt_of(server.requests[1])
+    assert "stock" in str(server.requests[0]["response_format"])
+
+
+def test_residual_state_heads_the_prompt_and_reasoning_never_returns(server):
+    replies = [
+        step("look hall", "SECRET THOUGHT", goal="Find it"),
+        step("look void", milestones=["false"]),
+        step("finish x"),
+    ]
+    episode = play(server, replies, tools=[look], save="saved")
+
+    assert server.requests[1]["messages"][1]["content"].startswith(
+        '<residual_state>\ngoal: "Find it"'
+    )
+    assert "SECRET THOUGHT" not in "".join(map(prompt_of, server.requests))
+    assert "SECRET THOUGHT" in Path("saved/history.jsonl").read_text()
+    assert episode.state["milestones"] == []
+    play(server, [step("finish y")], state=episode.state)
+    assert "Find it" in prompt_of(server.requests[-1])
+
+
+def test_recall_finds_an_old_observation_within_a_bound(server):
+    detours = [step(f"look room{n}") for n in range(40)]
+    play(
+        server,
+        [step("look cellar"), *detours, step("recall cellar code"), step("finish 6")],
+        tools=[look],
+    )
+
+    assert "cellar" not in prompt_of(server.requests[-2])
+    assert "Step 1: The cellar code is 6." in prompt_of(server.requests[-1])
+    assert prompt_of(server.requests[-1]).count("Step ") == 5
+
+
+def test_a_world_allows_its_horizon_in_actions_and_recalls_are_free(server):
+    world = Toolbox("A hall.", [look])
+    world.horizon = 3
+    episode = play(server, [step("recall hall"), *[step("look hall")] * 9], tools=world)
+    assert (episode.steps, episode.failure) == (4, "the limit of 3 steps was reached")
+
+
+def test_a_run_killed_at_step_100_ends_in_the_same_state(server):
+    write(
+        "world.py",
+        "from wikiskill import Task\nfrom wikiskill.suites.worlds.warehouse import "
+        "Warehouse\nworld = Warehouse(Task(id='', input='', data={'steps': 200}))",
+    )
+    server.agent = worker
+    command = [
+        "run",
+        "Work.",
+        "--model",
+        "openai:m",
+        "--base-url",
+        server.url,
+        "--skill",
+        WAREHOUSE,
+        "--tools",
+        "world.py:world",
+    ]
+    clean = cli_json(*command)
+
+    server.fault = lambda body: len(server.requests) == 301 and process.kill()
+    process = start(*command, "--save", "saved")
+    process.communicate()
+    with Path("saved/history.jsonl").open("a") as history:
+        history.write('{"event": "int')
+    resumed = cli_json(*command, "--save", "saved")
+
+    assert process.returncode == -signal.SIGKILL
+    assert (resumed["state"], resumed["steps"], resumed["usage"]["calls"]) == (
+        clean["state"],
+        200,
+        100,
+    )
+    assert clean["state"]["stock"]
+
+
+def test_an_action_with_an_unknown_outcome_is_reported_not_repeated(server):
+    write(
+        "tools.py",
+        "import os\ndef pay(amount: int):\n    'Pay.'\n    open('paid', "
+        "'a').write(str(amount))\n    os._exit(9)\nTOOLS = [pay]",
+    )
+    server.agent = lambda body: (
+        step("finish stop") if "unknown" in prompt_of(body) else step("pay 5", goal="paid")
+    )
+    command = [
+        "run",
+        "Pay.",
+        "--model",
+        "openai:m",
+        "--base-url",
+        server.url,
+        "--tools",
+        "tools.py:TOOLS",
+        "--save",
+        "s",
+    ]
+    start(*command).communicate()
+    resumed = cli_json(*command)
+
+    assert (Path("paid").read_text(), resumed["state"]["goal"], len(resumed["unknown"])) == (
+        "5",
+        "",
+        1,
+    )
+    assert "another task" in cli("run", "Other.", *command[2:], code=2).stderr
+
+
+def test_the_footprint_benchmark():
+    rows = cli_json("bench", "--noise", 2, "--drift", 15)["rows"]
+    assert [(r["score"], r["history_score"]) for r in rows] == [(1.0, 1.0)] * 4
+    assert [r["upper_bound"] for r in rows] == [5.5, 25.5, 50.5, 100.5]
+    assert 10 < rows[-1]["ratio"] < rows[-1]["upper_bound_measured"]
+
+
+def test_the_baselines_build_their_contexts(server):
+    server.agent = lambda body: (
+        "A summary. " * 300 if prompt_of(body).startswith("Rewrite") else worker(body)
+    )
+    rows = cli_json(
+        "bench", "--model", "openai:m", "--base-url", server.url, "--steps", 60, "--drift", 10
+    )["rows"]
+    by_name = {row["runtime"]: row for row in rows}
+    growth = {
+        name: max(row["prompt_chars"]) - row["prompt_chars"][0] for name, row in by_name.items()
+    }
+
+    assert by_name.keys() == CONTEXTS.keys() - {"llmlingua"}
+    assert (by_name["state"]["score"], by_name["state"]["recovery"]) == (1.0, 0)
+    assert by_name["state"]["unrecovered"] == 0
+    assert by_name["window"]["score"] < 1
+    assert (
+        growth["state"]
+        < growth["window"]
+        < MATCHED_BUDGET + 200
+        < growth["summary"]
+        < growth["history"]
+    )
+    assert growth["capped-summary"] < growth["summary"]
+    assert "polyline" in Path("bench.svg").read_text()
+
+
+def test_an_agent_that_never_recovers_from_drift_is_shown_as_such(server):
+    def blind_to_alerts(body):
+        return warehouse_reply(re.sub(r"Audit: .*", "", body["messages"][-1]["content"]))
+
+    server.agent = blind_to_alerts
+    model = "--model", "openai:m", "--base-url", server.url
+    result = cli("bench", *model, "--runtimes", "state", "--steps", 12, "--drift", 5)
+
+    assert re.search(r"≥\d\.\d \(\d never did\)", result.stdout)
+
+
+@pytest.mark.parametrize(("careful", "passes"), [(True, True), (False, False)])
+def test_the_repository_can_be_won_but_not_by_merging_blindly(careful, passes):
+    world = Repository(Task(id="", input="", data={"steps": 140, "drift": 9}))
+
+    def next_action():
+        for name, branch in world.branches.items():
+            if branch.needs_commit and (careful or not branch.pull):
+                return Call(tool="commit", arguments={"branch": name, "file": branch.file})
+            if not branch.pull or (careful and not branch.ci_passes):
+                return Call(
+                    tool="fix_ci" if branch.pull else "create_pr", arguments={"branch": name}
+                )
+            return Call(tool="merge", arguments={"pr_id": branch.pull})
+        return Call(tool="wait", arguments={})
+
+    async def episode():
+        await world.reset()
+        while not (await world.step(next_action())).done:
+            pass
+        return await world.grade("")
+
+    assert (block(episode()).score == 1) == passes
+
+
+def long_job():
+    tasks = [Task(id=str(n), input="Work.", data={"seed": n, "steps": 30}) for n in range(3)]
+    return {"tasks": tasks, "agent": "state", "environment": "warehouse", "iterations": 1}
+
+
+def test_evolve_accepts_a_schema_edit_that_repairs_a_long_task(evolve, server):
+    cramped = json.loads(json.dumps(SCHEMA))
+    cramped["properties"]["stock"]["maxProperties"] = 1
+    write("warehouse/SKILL.md", "Track the stock.")
+    write(f"warehouse/{SCHEMA_FILE}", json.dumps(cramped))
+    server.agent = worker
+
+    def proposer(body):
+        schema = json.dumps(SCHEMA) if body["messages"][2:] else '{"type": "nonsense"}'
+        return create(
+            "Track the stock.", name="warehouse", files=[{"path": SCHEMA_FILE, "content": schema}]
+        )
+
+    server.proposer = proposer
+    result = evolve(skill="warehouse", **long_job())
+
+    assert (verdicts(result), result.test.baseline, result.test.final) == (["accepted"], 0, 1)
+    assert "too many properties" in prompt_of(server.seen("curator")[0])
+    cli("export", "--to", "out")
+    assert_valid_skill("out/warehouse")
+    assert json.loads(Path("out/warehouse", SCHEMA_FILE).read_text()) == SCHEMA
+
+
+def test_a_schema_may_not_point_at_a_server(server):
+    with pytest.raises(ValueError, match="its own"):
+        parse_schema(json.dumps({"type": "object", "$ref": server.url}))
+    assert not server.requests
+
+
+def test_provisional_rules_are_bounded_and_reach_the_wiki_only_as_evidence(evolve, server):
+    def agent(body):
+        if "were refused" in prompt_of(body):
+            return json.dumps({"rule": f"PROVISIONAL {len(server.requests)}"})
+        return step("ship ghost shelf_0")
+
+    server.agent = agent
+    evolve(adapt=True, **long_job())
+
+    assert (
+        max(len(re.findall("- PROVISIONAL", prompt_of(body))) for body in server.seen("agent")) == 5
+    )
+    assert "Provisional rules: PROVISIONAL" in prompt_of(server.seen("curator")[0])
+    assert wikiskill.load_skills() == ""

@@ -1,0 +1,1 @@
+"""The public functions, and the opening of a workspace that they share."""

@@ -1,0 +1,114 @@
+"""Run a skill on the state runtime with the user's own tools, and no workspace."""
+
+import contextlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from wikiskill.agents.state_agent import steps_allowed
+from wikiskill.api.components import Parts, object_name
+from wikiskill.core.errors import InputError
+from wikiskill.core.progress import Progress
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.records import Record, Usage
+from wikiskill.core.settings import Settings
+from wikiskill.environments import Environment
+from wikiskill.environments.toolbox import UserTools
+from wikiskill.models.journal import Journal
+from wikiskill.models.meter import Meter
+from wikiskill.models.model import Model
+from wikiskill.skills.skill import Skills, named_skills
+from wikiskill.skills.state_schema import schema_of
+from wikiskill.state.adapting import ProvisionalRules
+from wikiskill.state.contexts import StateOnly
+from wikiskill.state.history import History
+from wikiskill.state.runtime import Runtime
+from wikiskill.state.store import Keeper
+from wikiskill.system.process import fresh_folder
+from wikiskill.util.concurrency import block
+
+
+class Episode(Record):
+    answer: str | None
+    failure: str
+    """Why there is no answer."""
+    state: dict[str, Any]
+    steps: int
+    faults: dict[str, int]
+    unknown: list[str]
+    """Reports of actions that an interruption left without a known outcome."""
+    usage: Usage
+
+
+def run(
+    task: str,
+    *,
+    model: Any,
+    tools: Iterable[Callable[..., Any]] | Environment = (),
+    skill: str | Path | None = None,
+    save: str | Path | None = None,
+    state: Mapping[str, Any] | None = None,
+    base_url: str | None = None,
+    max_steps: int = 100,
+    adapt: bool = False,
+) -> Episode:
+    """Do one long task on a compact state.
+
+    With `save`, every step is kept in that folder and the same call resumes, under any model.
+    `state` starts from the state that another run ended in.
+    """
+    skills = named_skills(Path(skill)) if skill else Skills()
+    environment = UserTools(task, tools) if isinstance(tools, Iterable) else tools
+    keeper = Keeper(schema_of(skills))
+    if state is not None:
+        keeper.adopt(state)
+
+    async def play(folder: Path) -> Episode:
+        chat, prompts = lone_model(model, base_url), Prompts()
+        history = History(folder / "history.jsonl", durable=save is not None)
+        rules = ProvisionalRules(chat, prompts) if adapt else None
+        instructions = f"{task if environment.horizon else ''}\n\n{skills.prompt}".strip()
+        runtime = Runtime(
+            environment, StateOnly(chat, prompts), keeper, history, instructions, rules
+        )
+        try:
+            failure = await runtime.run(steps_allowed(environment, max_steps))
+        finally:
+            await chat.aclose()
+            await environment.close()
+            (folder / "state.json").write_text(json.dumps(keeper.state, indent=1), encoding="utf-8")
+        return Episode(
+            answer=runtime.answer,
+            failure=failure,
+            state=keeper.state,
+            steps=runtime.step,
+            faults=runtime.faults,
+            unknown=[event["observation"] for event in history.events() if event.get("unknown")],
+            usage=chat.channel.meter.usage,
+        )
+
+    with contextlib.ExitStack() as stack:
+        folder = Path(save) if save else stack.enter_context(fresh_folder())
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            stack.enter_context(FileLock(folder / "lock", timeout=1))
+        except Timeout:
+            raise InputError(f"Another run is using {folder}. Wait, or save elsewhere.") from None
+        return block(play(folder))
+
+
+class _Forgetful(Journal):
+    """The history file is this run's journal. A second one would only grow."""
+
+    def put(self, key: str, value: Any) -> None: ...
+
+
+def lone_model(model: Any, base_url: str | None = None) -> Model:
+    objects = {} if isinstance(model, str | dict) else {"model": model}
+    settings = Settings().updated(
+        {"model": object_name(model) if objects else model, "base_url": base_url}
+    )
+    return Parts(settings, Path(), (), Meter(_Forgetful(), Progress()), objects).model("model")

@@ -1,0 +1,116 @@
+"""Changes to a workspace between runs. Each is one commit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from wikiskill.core.errors import InputError
+from wikiskill.core.records import Files, Trace
+from wikiskill.learning import pruning
+from wikiskill.report.readme import readme
+from wikiskill.skills.skill import Skills
+from wikiskill.system.terminal import for_stderr
+from wikiskill.transcripts.reader import read_transcripts
+from wikiskill.util.concurrency import block
+from wikiskill.util.text import plural, to_json
+from wikiskill.wiki.compaction import compacting
+from wikiskill.wiki.pages import Wiki
+from wikiskill.workspace.layout import EFFECTS, Workspace, saving
+
+
+def compact(place: Path | None) -> str:
+    workspace = Workspace.open(place)
+    with workspace.locked():
+        files, message = compacting(Wiki(workspace), workspace.settings().wiki_budget)
+        workspace.commit(files, message)
+    return f"{message}." if files else "The wiki is compact already."
+
+
+def prune(place: Path | None, apply: bool) -> pruning.Pruning:
+    from wikiskill.api.running import opened
+
+    workspace, progress = Workspace.open(place), for_stderr()
+    if not len(workspace.skills()):
+        raise InputError("There is no skill to prune. Run `wikiskill evolve` first.")
+
+    async def measure() -> pruning.Pruning:
+        async with opened(workspace, {}, progress, learns=False) as run:
+            skills = workspace.skills()
+            result, shortest, files = await pruning.prune(run.validator("validation"), skills)
+            kept = {
+                rule: e
+                for rule, e in result.effects.items()
+                if rule.partition("\n")[2] not in result.removed
+            }
+            effects = to_json({shortest.version: kept, skills.version: result.effects}, 1)
+            run.ledger.commit({**files, EFFECTS: effects}, "Measure the effect of each rule")
+            if apply and result.removed:
+                title = (
+                    f"Prune {plural(len(result.removed), 'rule')} (validation "
+                    f"{result.score_after:.2f})"
+                )
+                workspace.commit(_switching(workspace, shortest, title), title)
+            return result
+
+    with progress:
+        return block(measure())
+
+
+def rollback(place: Path | None, number: int | None) -> str:
+    """To the skills as iteration `number` left them; 0 is the start. Default: one back."""
+    workspace = Workspace.open(place)
+    with workspace.locked():
+        workspace.adopt_edits()
+        now, start = workspace.skills().version, workspace.starting_skills().version
+        accepted = [i for i in workspace.iterations() if i.verdict == "accepted"]
+        versions = {0: start} | {i.number: i.candidate for i in accepted}
+        if number is None:
+            earlier = {start: start} | {i.candidate: i.parent for i in accepted}
+            # A hand edit that was built on goes back to the last accepted version before it.
+            earlier = {
+                i.parent: v for i, v in zip(accepted, versions.values(), strict=False)
+            } | earlier
+            target, name = earlier.get(now, versions[max(versions)]), "one version"
+        elif number in versions:
+            target, name = versions[number], f"to iteration {number}" if number else "to the start"
+        else:
+            choices = ", ".join(map(str, versions))
+            raise InputError(
+                f"Iteration {number} was not accepted. Choose from {choices} (0 is the start)."
+            )
+        if target == now:
+            return "The skills are at that version already."
+        title = f"Roll back {name}"
+        workspace.commit(_switching(workspace, workspace.version(target), title), title)
+    return f"{title}: done."
+
+
+def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
+    proof = workspace.proof(skills)
+    entry = Wiki(workspace).logging(title, f"The skills are now version {skills.version}.")
+    return {
+        **workspace.installing(skills),
+        **entry,
+        **readme(workspace.iterations(), skills, proof),
+    }
+
+
+def import_transcripts(place: Path | None, paths: Sequence[Path]) -> tuple[list[str], list[str]]:
+    """The new traces, and the files that were skipped, each with its reason."""
+    workspace, skipped = Workspace.open(place), []
+    traces: dict[str, Trace] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no {path}. Check the path.")
+        inside = (f for f in sorted(path.rglob("*.json*")) if f.is_file() and not f.is_symlink())
+        for file in inside if path.is_dir() else [path]:
+            try:
+                traces |= {trace.id: trace for trace in read_transcripts(file)}
+            except (ValueError, OSError) as error:
+                skipped.append(f"{file}: {error}.")
+    if not traces:
+        raise InputError(" ".join(["No transcript was found.", *skipped[:5]]))
+    with workspace.locked():
+        new = [trace for trace in traces.values() if not workspace.trace(trace.id)]
+        files = {path: text for trace in new for path, text in saving(trace.path, trace).items()}
+        workspace.commit(files, f"Import {plural(len(new), 'transcript')}")
+    return [trace.id for trace in new], skipped

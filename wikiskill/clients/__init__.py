@@ -1,0 +1,1 @@
+"""Headless coding agents: how each one is started, and what its JSON events mean."""

@@ -1,0 +1,1 @@
+"""Settings, records, errors and prompts: what every other folder builds on."""

@@ -1,0 +1,87 @@
+"""Objects that users pick by short name or as `module:object`."""
+
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from wikiskill.core.errors import InputError
+from wikiskill.util.text import digest
+
+
+def is_reference(text: str) -> bool:
+    return re.fullmatch(r"(?:[\w.]+|.+\.py):[A-Za-z_][\w.]*", text) is not None
+
+
+def resolve(kind: str, name: str, known: Mapping[str, str]) -> Any:
+    if name not in known and not is_reference(name):
+        raise InputError(f"Unknown {kind} '{name}'. Use {', '.join(known)} or module:object.")
+    return load(known.get(name, name))
+
+
+def load(reference: str) -> Any:
+    source, _, attribute = reference.rpartition(":")
+    try:
+        found: Any = _import(source)
+        for part in attribute.split("."):
+            found = getattr(found, part)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"Cannot load {reference}: {type(error).__name__}: {error}. "
+            "Check the name, and that the module imports from this folder."
+        ) from error
+    return found
+
+
+def _import(source: str) -> Any:
+    if not source.endswith(".py"):
+        if str(Path.cwd()) not in sys.path:
+            sys.path.append(str(Path.cwd()))
+        return importlib.import_module(source)
+    path = Path(source).resolve()
+    spec = importlib.util.spec_from_file_location(f"{path.stem}_{digest(str(path))}", path)
+    assert spec and spec.loader
+    sys.path.append(str(path.parent))
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def fingerprint(thing: Any, callers: tuple[Any, ...] = ()) -> str:
+    """Changes when the user's code does, so that its cached scores are not reused."""
+    if hasattr(thing, "get_graph"):  # A LangChain Runnable shows its parts in its repr.
+        inner = getattr(thing, "func", None)
+        return digest(re.sub(r"0x[0-9a-f]+", "", repr(thing)), inner and fingerprint(inner))
+    if hasattr(thing, "func") and hasattr(thing, "keywords"):
+        return digest(fingerprint(thing.func), _plain([*thing.args, *thing.keywords.values()]))
+    if not inspect.isroutine(thing) and not inspect.isclass(thing):
+        return digest(fingerprint(type(thing)), _plain(getattr(thing, "__dict__", {}).values()))
+    try:
+        source = inspect.getsource(thing)
+    except (OSError, TypeError):
+        code = getattr(thing, "__code__", None)
+        source = f"{code.co_code.hex()}{_plain(code.co_consts)}" if code else ""
+    if not inspect.isfunction(thing):
+        return digest(thing.__qualname__, source)
+    outer = inspect.getclosurevars(thing)
+    texts = [value for value in outer.globals.values() if isinstance(value, str)]
+    helpers = [
+        fingerprint(value, (*callers, thing))
+        for value in (*outer.globals.values(), *outer.nonlocals.values())
+        if inspect.isfunction(value)
+        and value.__module__ == thing.__module__
+        and value not in (*callers, thing)
+    ]
+    return digest(
+        source, helpers, _plain([*outer.nonlocals.values(), *(thing.__defaults__ or ()), *texts])
+    )
+
+
+def _plain(values: Any) -> list[Any]:
+    return [value for value in values if isinstance(value, str | int | float)]

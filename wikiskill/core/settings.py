@@ -1,0 +1,274 @@
+"""The settings in `wikiskill.yaml`. docs/settings.md is generated from these descriptions."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from wikiskill.core.errors import InputError
+from wikiskill.util import yamlish
+from wikiskill.util.text import decode, unfenced
+
+FORMAT = 1
+FILE_NAME = "wikiskill.yaml"
+ROLES = ("model", "optimizer", "judge")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        use_attribute_docstrings=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @field_validator("base_url", "search_url", check_fields=False)
+    @classmethod
+    def _plain_url(cls, url: str | None) -> str | None:
+        parts = urlsplit(url or "")
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname):
+            raise ValueError("give a full address, such as http://localhost:8000/v1")
+        if parts.password or "key=" in parts.query.lower():
+            raise ValueError("a key in the address would be saved; put it in OPENAI_API_KEY")
+        return url
+
+
+class Price(Section):
+    input: float = Field(default=0, ge=0)
+    """Dollars for a million input tokens."""
+    output: float = Field(default=0, ge=0)
+    """Dollars for a million output tokens."""
+    call: float = Field(default=0, ge=0)
+    """Dollars for each call, or for each run of your own agent."""
+
+
+class Role(Section):
+    spec: str | None = None
+    """`openai:NAME`, `ollama:NAME`, `local:REPO_OR_GGUF`, `PROVIDER:NAME` or a client."""
+    base_url: str | None = None
+    """This role's server, if not the shared `base_url`."""
+    key_variable: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    """The name of the environment variable that holds this role's key."""
+    temperature: float | None = Field(default=None, ge=0)
+    """Default: 0 for the agent and the judge, 0.7 for the optimizer."""
+    max_tokens: int | None = Field(default=None, gt=0)
+    """The longest reply. Default: a quarter of the context, at most 8,192."""
+    context: int | None = Field(default=None, ge=1024)
+    """Tokens that the model can hold. Default: 8,192 for `local:` and `ollama:`, else 64,000."""
+    small: bool | None = None
+    """Ask narrow questions under a schema. Default: yes up to a context of 8,192."""
+    tools: Literal["auto", "json"] = "auto"
+    """`json` never tries native tool calls."""
+    timeout: float = Field(default=300, gt=0)
+    """Seconds for one request."""
+    price: Price | None = None
+    """`input`, `output` (dollars a million tokens) and `call`. Default: from genai-prices."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_spec(cls, value: Any) -> Any:
+        return {"spec": value} if isinstance(value, str) else value
+
+
+class Settings(Section):
+    format: int = FORMAT
+    """The workspace format."""
+    tasks: str | None = None
+    """The task file: CSV, TSV, xlsx, JSON, JSON Lines or YAML."""
+    input: str | None = None
+    """The column that holds the task, or several joined by commas."""
+    answer: str | None = None
+    """The column that holds the right answer."""
+    sheet: str | None = None
+    """The sheet to read in a workbook that has several."""
+    encoding: str | None = None
+    """The task file's encoding, if not Unicode or Windows-1252."""
+    instruction: str = ""
+    """What the agent is asked to do with each task."""
+    benchmark: str | None = None
+    """A bundled benchmark, or the path of a benchmark's YAML file."""
+    data: str | None = None
+    """The folder with a benchmark's data."""
+    limit: int | None = Field(default=None, ge=1)
+    """Use at most this many tasks of each split."""
+    grader: str | None = None
+    """A grader's name, `command:COMMAND` or `module:function`. Default: chosen from the answers."""
+    rubric: str = ""
+    """What the `judge` grader looks for."""
+    tolerance: float = Field(default=1e-6, ge=0)
+    """The relative error that the `numeric` grader allows."""
+    model: Role = Role()
+    """The agent's model."""
+    optimizer: Role = Role()
+    """The curator's and the proposer's model. Default: the agent's."""
+    judge: Role = Role()
+    """The model that grades, or plays a customer. Default: the optimizer."""
+    base_url: str | None = None
+    """The server for roles that name none."""
+    agent: str | None = None
+    """A command, `module:object`, a client, `tools` or `state`. Default: one model call."""
+    agent_price: Price | None = None
+    """What a run of your own agent costs, as `call: DOLLARS`. `max_cost` needs it."""
+    agent_timeout: float = Field(default=600, gt=0)
+    """Seconds for one run of a command or a client."""
+    environment: str | None = None
+    """What the `tools` and `state` agents act on. Default: a fresh folder with a shell."""
+    search_url: str | None = None
+    """A SearXNG server for the `search` environment."""
+    max_steps: int = Field(default=30, ge=1)
+    """Actions for one task, unless the environment has a limit of its own."""
+    sandbox: bool = True
+    """`false` lets model-written commands run without bubblewrap."""
+    adapt: bool = False
+    """Let the `state` agent write provisional rules after repeated failures."""
+    skill: list[str] = Field(default_factory=list)
+    """Skill folders to start from."""
+    examples: bool = True
+    """Let skills carry worked examples from training tasks."""
+    skill_budget: int = Field(default=24_000, ge=1)
+    """Characters of skills in one prompt; past it, skills are chosen for each task."""
+    retrieval: Literal["bm25", "embeddings", "load"] = "bm25"
+    """How skills are chosen past that budget."""
+    wiki: Literal["optimizer", "none", "both"] = "optimizer"
+    """Who reads the wiki. `none` and `both` are the paper's ablations."""
+    wiki_budget: int = Field(default=60_000, ge=2000)
+    """Characters of active wiki; past it, the wiki is compacted."""
+    strategy: str = "wikiskill"
+    """`wikiskill`, `trace2skill`, `evoskill`, `skillopt`, `few-shot`, `none` or `module:object`."""
+    shots: int = Field(default=12, ge=1)
+    """How many examples the `few-shot` control pastes in."""
+    gate: Literal["strict", "confident", "no-regression"] = "strict"
+    """What a candidate must show on the validation split."""
+    repeats: int = Field(default=1, ge=1)
+    """Runs of each validation and test task, for noisy agents."""
+    batch: int = Field(default=100, ge=1)
+    """The most training tasks in one iteration."""
+    futility: bool = False
+    """Stop validating a candidate once a win is under 5% likely."""
+    exhaustive: bool = False
+    """The paper's procedure: every training and validation task, afresh, in each iteration."""
+    seed: int = 0
+    """Decides the split and every sample."""
+    concurrency: int = Field(default=8, ge=1, le=1024)
+    """Tasks in flight."""
+    retries: int = Field(default=8, ge=0)
+    """Further tries of a request after a passing fault."""
+    iterations: int = Field(default=8, ge=0)
+    """Iterations in total for this workspace."""
+    max_calls: int | None = Field(default=None, ge=0)
+    """Requests in total for this workspace, over all roles."""
+    max_cost: float | None = Field(default=None, ge=0)
+    """Dollars in total for this workspace, over all roles."""
+    max_rollouts: int | None = Field(default=None, ge=0)
+    """Training and validation rollouts in total, for comparisons at an equal budget."""
+
+    @field_validator("skill", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    def role(self, name: str) -> Role:
+        """A role with its defaults filled in, from the role before it if it names no model."""
+        fields = getattr(self, name).model_dump(exclude_defaults=True)
+        if "spec" not in fields and name != "model":
+            earlier = self.role(ROLES[ROLES.index(name) - 1])
+            moved = {"key_variable"} if "base_url" in fields else set()
+            fields = earlier.model_dump(exclude={"temperature", *moved}, exclude_none=True) | fields
+        fields.setdefault("temperature", 0.7 if name == "optimizer" else 0.0)
+        provider = fields.get("spec", "").partition(":")[0]
+        if provider in ("openai", "ollama"):
+            fields.setdefault("base_url", self.base_url)
+        if provider == "openai":
+            fields.setdefault("key_variable", self._default_key(name, fields["base_url"]))
+        return Role(**fields)
+
+    def _default_key(self, name: str, url: str | None) -> str:
+        """OPENAI_API_KEY goes to one server only: OpenAI's if it is used, else the first named."""
+        urls, spec, own_url = [], "", None
+        for role in (getattr(self, name) for name in ROLES):
+            own_url = role.base_url or (None if role.spec else own_url)
+            if (spec := role.spec or spec).startswith("openai:"):
+                urls.append(own_url or self.base_url)
+        official = [u for u in (*urls, url) if not u or urlsplit(u).hostname == "api.openai.com"]
+        owns_it = url in official if official else url == urls[0]
+        return "OPENAI_API_KEY" if owns_it else f"{name.upper()}_API_KEY"
+
+    def updated(self, changes: Mapping[str, Any], source: str = "the settings") -> "Settings":
+        values = self.model_dump(exclude_unset=True)
+        for name, value in changes.items():
+            if name in ROLES and isinstance(value, str | dict):
+                role = {"spec": value} if isinstance(value, str) else value
+                value = _carried_over(values.get(name, {}), role.get("spec")) | role
+            values[name] = value
+        try:
+            return Settings.model_validate(values)
+        except ValidationError as error:
+            problems = "; ".join(_explain(problem) for problem in error.errors())
+            raise InputError(f"Fix {source}: {problems}.") from None
+
+    def to_yaml(self, old_text: str = "") -> str:
+        """Only the settings that changed are rewritten, so the user's comments stay."""
+        values = {"format": FORMAT} | self.model_dump(exclude_unset=True)
+        text = old_text.rstrip() + "\n"
+        old = next(iter(yamlish.load_all(text)), None) or {}
+        for name, value in values.items():
+            if old.get(name) != value:
+                entry = yamlish.dump({name: value})
+                block = re.compile(rf"(?m)^{name}:.*\n(?:\n*[ -].*\n)*")
+                text = block.sub(entry.replace("\\", r"\\"), text) if name in old else text + entry
+        try:
+            if Settings().updated(yamlish.load_all(text)[0]) == self.updated({"format": FORMAT}):
+                return text.lstrip()
+        except (ValueError, InputError):
+            pass
+        return yamlish.dump(values)
+
+
+def _carried_over(role: dict[str, Any], new_spec: Any) -> dict[str, Any]:
+    """Another model has another price, and another provider must not get this one's key."""
+    old, new = role.get("spec"), str(new_spec)
+    if not old or new_spec in (None, old):
+        return role
+    if old.partition(":")[0] != new.partition(":")[0]:
+        return {}
+    return {name: value for name, value in role.items() if name != "price"}
+
+
+def _explain(problem: Any) -> str:
+    name = ".".join(map(str, problem["loc"]))
+    if problem["type"] != "extra_forbidden":
+        return f"{name}: {problem['msg'].removeprefix('Value error, ')}"
+    known = Role.model_fields if "." in name else Settings.model_fields
+    close = difflib.get_close_matches(str(problem["loc"][-1]), known, 1)
+    return f"there is no setting '{name}'" + (f" (did you mean '{close[0]}'?)" if close else "")
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > 1_000_000:
+        raise InputError(f"{path} is over 1 MB, too large for settings. Is it the right file?")
+    try:
+        documents = [
+            d for d in yamlish.load_all(unfenced(decode(path.read_bytes()))) if d is not None
+        ]
+    except ValueError as error:
+        raise InputError(f"{path} is not valid YAML: {error}. Fix it and run again.") from None
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        raise InputError(f"{path} must be one list of `name: value` lines. Fix it and run again.")
+    return {
+        str(name).strip().lower().replace("-", "_"): value
+        for name, value in documents[0].items()
+        if value is not None
+    }
+
+
+def read_settings(path: Path) -> Settings:
+    values = read_mapping(path)
+    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
+        raise InputError(f"{path} was written by a newer wikiskill. Upgrade to open it.")
+    return Settings().updated(values, str(path))

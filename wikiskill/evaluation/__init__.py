@@ -1,0 +1,1 @@
+"""From tasks to traces, scorecards and a verdict."""

@@ -1,0 +1,120 @@
+"""Scores skills on a held-out split, and stops as soon as a candidate cannot win."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from statistics import fmean
+
+from wikiskill.core.records import Files, Scorecard, Split, Task
+from wikiskill.evaluation.rollouts import Rollouts
+from wikiskill.evaluation.statistics import Paired, win_chance
+from wikiskill.skills.skill import Skills
+from wikiskill.util.concurrency import each
+from wikiskill.util.text import digest
+from wikiskill.workspace.layout import Workspace, saving, saving_version, scorecard_path
+
+FUTILE_BELOW = 0.05
+FUTILITY_FROM = 10
+
+
+def paired(new: Scorecard, old: Scorecard) -> Paired:
+    return Paired.of(score - old.scores[task] for task, score in new.scores.items())
+
+
+@dataclass
+class Validator:
+    split: Split
+    tasks: Sequence[Task]
+    rollouts: Rollouts
+    workspace: Workspace
+    repeats: int = 1
+
+    @cached_property
+    def tasks_digest(self) -> str:
+        return digest(sorted(task.model_dump_json() for task in self.tasks))
+
+    @cached_property
+    def setup(self) -> str:
+        """Scores are comparable only while this stays the same."""
+        return digest(self.rollouts.fingerprint, self.tasks_digest, self.repeats)
+
+    def saved(self, skills: Skills) -> Scorecard | None:
+        card = self.workspace.scorecard(self.split, self.setup, skills.version)
+        return card if card and not card.unscored else None
+
+    def saving(self, skills: Skills, card: Scorecard) -> Files:
+        path = scorecard_path(self.split, self.setup, skills.version)
+        return {**saving(path, card), **saving_version(skills)}
+
+    async def measure(self, skills: Skills, stage: str) -> Scorecard:
+        return self.saved(skills) or await self._score(skills, stage, self.tasks, lambda *_: True)
+
+    async def challenge(
+        self,
+        candidate: Skills,
+        best: Scorecard,
+        passes: Callable[[Paired], bool],
+        stage: str,
+        futility: bool = False,
+    ) -> Scorecard:
+        """Score a candidate for as long as it could still pass."""
+        at_best = Paired.of(1 - score for score in best.scores.values())
+        seen = Paired()
+
+        def has_hope(task: Task, score: float) -> bool:
+            nonlocal at_best, seen
+            old = best.scores[task.id]
+            at_best, seen = at_best.add(1 - old, weight=-1).add(score - old), seen.add(score - old)
+            left = len(self.tasks) - seen.n
+            futile = (
+                futility
+                and left
+                and seen.n >= FUTILITY_FROM
+                and win_chance(seen, left) < FUTILE_BELOW
+            )
+            return passes(at_best) and not futile
+
+        # A win has to come from the incumbent's failures. A forecast needs a fair sample instead.
+        order = (
+            self.tasks if futility else sorted(self.tasks, key=lambda task: best.scores[task.id])
+        )
+        return self.saved(candidate) or await self._score(candidate, stage, order, has_hope)
+
+    async def afresh(self, skills: Skills, stage: str, occasion: str) -> Scorecard:
+        return await self._score(skills, stage, self.tasks, lambda *_: True, occasion)
+
+    async def _score(
+        self,
+        skills: Skills,
+        stage: str,
+        order: Sequence[Task],
+        goes_on: Callable[[Task, float], bool],
+        occasion: str = "",
+    ) -> Scorecard:
+        """Results count in task order, whenever they arrive, so timing never moves a score."""
+        arrived: dict[str, tuple[float, str]] = {}
+        counted, going = 0, True
+
+        async def work(task: Task) -> None:
+            nonlocal counted, going
+            traces = [
+                await self.rollouts.one(
+                    task, skills, f"{occasion}{repeat or ''}", self.split != "test"
+                )
+                for repeat in range(self.repeats)
+            ]
+            arrived[task.id] = fmean(t.score or 0 for t in traces), max(t.failure for t in traces)
+            self.rollouts.progress.advance()
+            while going and counted < len(order) and order[counted].id in arrived:
+                going = goes_on(order[counted], arrived[order[counted].id][0])
+                counted += 1
+
+        self.rollouts.progress.stage(stage, len(order))
+        await each(takewhile(lambda _: going, order), work, self.rollouts.concurrency)
+        results = {task.id: arrived[task.id] for task in order[:counted]}
+        return Scorecard(
+            scores={task: score for task, (score, _) in results.items()},
+            failures={task: failure for task, (_, failure) in results.items() if failure},
+            unscored=len(order) - counted,
+        )

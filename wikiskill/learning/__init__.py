@@ -1,0 +1,1 @@
+"""The loop, its commits, the gates, the budget's reserve and pruning."""

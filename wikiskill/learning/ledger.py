@@ -1,0 +1,98 @@
+"""The commits of a run, worded so that `git log` tells its story."""
+
+from collections.abc import Sequence
+
+from wikiskill.core.records import Files, Iteration, Proof, Scorecard, Study, Trace
+from wikiskill.evaluation.proof import describe
+from wikiskill.models.meter import Meter
+from wikiskill.report.readme import readme
+from wikiskill.skills.skill import Skills
+from wikiskill.strategies import Findings, Proposal
+from wikiskill.util.text import one_line, plural
+from wikiskill.wiki import compaction
+from wikiskill.wiki.pages import Wiki
+from wikiskill.wiki.verdicts import headline, recording
+from wikiskill.workspace.layout import (
+    ITERATIONS,
+    SPEND,
+    START,
+    STUDIES,
+    Workspace,
+    saving,
+    saving_version,
+)
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace, meter: Meter) -> None:
+        self.workspace, self.meter, self.wiki = workspace, meter, Wiki(workspace)
+        self.history, self.studies = workspace.iterations(), workspace.studies()
+
+    def commit(self, files: Files, message: str) -> None:
+        self.workspace.commit({**files, **saving(SPEND, self.meter.usage)}, message)
+
+    def starting_skills(self) -> Skills:
+        """Whatever is in skills/ until a proposal has been accepted."""
+        if any(iteration.verdict == "accepted" for iteration in self.history):
+            return self.workspace.starting_skills()
+        skills = self.workspace.skills()
+        if skills.version != self.workspace.starting_skills().version:
+            files = {START: f"{skills.version}\n", **saving_version(skills)}
+            self.workspace.commit(files, f"Start from {_names(skills)}")
+        return skills
+
+    def measured(self, skills: Skills, card: Scorecard, files: Files) -> None:
+        self.commit(files, f"Validation score with {_names(skills)}: {card.score:.2f}")
+
+    def studied(self, study: Study, traces: Sequence[Trace], findings: Findings) -> None:
+        found = f"found {', '.join(study.patterns)}" if study.patterns else "no new pattern"
+        title = f"Iteration {study.iteration}: {found}"
+        scored = f"Training score {study.train_score:.2f} on {plural(len(traces), 'task')}." * bool(
+            traces
+        )
+        story = f"{scored}\n\n{findings.note}".strip()
+        files = {
+            **findings.files,
+            **self.workspace.appending(STUDIES, study),
+            **self.wiki.logging(title, story),
+        }
+        for trace in traces:
+            if not (self.workspace.root / trace.path).exists():  # Traces are immutable.
+                files |= saving(trace.path, trace)
+        subject = one_line(title, 100)
+        self.commit(files, "\n\n".join([subject, *[title] * (subject != title), story]))
+        self.studies.append(study)
+
+    def studied_traces(self, number: int) -> list[Trace] | None:
+        """The traces of an iteration that was interrupted after its curator had finished."""
+        if not self.studies or self.studies[-1].iteration != number:
+            return None
+        return [trace for name in self.studies[-1].traces if (trace := self.workspace.trace(name))]
+
+    def decided(
+        self, iteration: Iteration, before: Skills, proposal: Proposal, files: Files
+    ) -> None:
+        after = before if proposal.skills is None else proposal.skills
+        accepted = iteration.verdict == "accepted"
+        files = {
+            **files,
+            **(self.workspace.installing(after) if accepted else {}),
+            **recording(self.wiki, iteration, before, after, proposal.purpose),
+            **self.workspace.appending(ITERATIONS, iteration),
+            **readme([*self.history, iteration], after if accepted else before, None),
+        }
+        self.commit(files, f"{headline(iteration)}\n\n{iteration.summary}\n\n{iteration.reason}")
+        self.history.append(iteration)
+
+    def tested(self, proof: Proof, files: Files) -> None:
+        page = readme(self.history, self.workspace.skills(), proof)
+        verdict, *details = describe(proof)
+        self.commit({**files, **page}, "\n".join([verdict.removesuffix("."), "", *details]))
+
+    def compact_if_due(self, budget: int) -> None:
+        if compaction.size(self.wiki) > budget:
+            self.workspace.commit(*compaction.compacting(self.wiki, budget))
+
+
+def _names(skills: Skills) -> str:
+    return one_line(", ".join(skills.names), 60) or "no skill"

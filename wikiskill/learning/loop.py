@@ -1,0 +1,211 @@
+"""The four stages: roll out, curate, propose, validate.
+
+Where a run stands is read from the workspace's commits, and every call since the last commit
+is in the journal. So resuming is simply running again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Literal
+
+from wikiskill.core.errors import BudgetError, ReplyError
+from wikiskill.core.records import (
+    Files,
+    Iteration,
+    Result,
+    Scorecard,
+    Study,
+    Trace,
+    ValidationScores,
+)
+from wikiskill.evaluation.proof import prove
+from wikiskill.evaluation.validator import Validator
+from wikiskill.learning.ledger import Ledger
+from wikiskill.learning.reserve import Reserve
+from wikiskill.learning.trial import Trial
+from wikiskill.models.meter import scope
+from wikiskill.skills.skill import Skills
+from wikiskill.strategies import Findings, Plan, Proposal, Resources, Strategy, Turn
+
+Stop = Literal["iterations", "perfect", "strategy", "budget"]
+
+
+@dataclass
+class Loop:
+    strategy: Strategy
+    resources: Resources
+    validator: Validator
+    test: Validator
+    ledger: Ledger
+
+    def __post_init__(self) -> None:
+        self.settings, self.rollouts = self.resources.settings, self.resources.rollouts
+        self.workspace, self.progress = self.ledger.workspace, self.rollouts.progress
+        self.start = self.ledger.starting_skills()
+        self.reserve = Reserve(self.rollouts.meter, self.test, self.start)
+
+    async def run(self) -> Result:
+        proof, detail = None, ""
+        try:
+            stopped = await self._learn()
+        except BudgetError as error:
+            stopped, detail = "budget", str(error)
+        held = self.reserve.release()
+        if "--max" in detail:
+            detail += f" The final test had {held} set aside."
+        final = self.workspace.skills()
+        baseline, best = self.validator.saved(self.start), self.validator.saved(final)
+        try:
+            if best:
+                proof, files = await prove(self.test, self.start, final)
+                self.ledger.tested(proof, files)
+        except BudgetError as error:
+            stopped, detail = "budget", f"{error} The final test is unfinished."
+        self.ledger.commit({}, "Record the spend")
+        return Result(
+            iterations=self.ledger.history,
+            validation=ValidationScores(
+                baseline=baseline.score if baseline else None, best=best.score if best else None
+            ),
+            test=proof,
+            usage=self.rollouts.meter.usage,
+            rollouts=self.rollouts.meter.rollouts,
+            stopped=stopped,
+            detail=detail,
+            skills=final.names,
+            workspace=str(self.workspace.root),
+        )
+
+    async def _learn(self) -> Stop:
+        await self._preflight()
+        await self._measure(self.start)
+        while True:
+            skills = self.workspace.skills()
+            best = await self._measure(skills)
+            if best.score >= 1:
+                return "perfect"
+            if len(self.ledger.history) >= self.settings.iterations:
+                return "iterations"
+            turn = self._turn(skills, best)
+            if (plan := self.strategy.plan(turn)) is None:
+                return "strategy"
+            await self._iterate(turn, plan, best)
+
+    async def _iterate(self, turn: Turn, plan: Plan, best: Scorecard) -> None:
+        if (traces := self.ledger.studied_traces(turn.number)) is None:
+            traces = await self._roll_out(turn, plan)
+            await self._curate(turn, traces)
+        try:
+            proposal = await self._propose(turn, traces)
+        except ReplyError as error:
+            reason = f"The proposal could not be used: {error}"
+            self._record(turn, Proposal(None), {"verdict": "invalid", "reason": reason}, {})
+        else:
+            self._record(turn, proposal, *await self._validate(turn, proposal, best))
+
+    async def _roll_out(self, turn: Turn, plan: Plan) -> list[Trace]:
+        stage, occasion = f"Iteration {turn.number}: training", self._occasion(turn.number)
+        async with self.reserve.watching():
+            traces = await self.rollouts.training(stage, plan.tasks, plan.skills, occasion)
+        self._warn_if_unused(plan.skills, traces)
+        return traces
+
+    async def _curate(self, turn: Turn, traces: Sequence[Trace]) -> None:
+        self.ledger.compact_if_due(self.settings.wiki_budget)
+        self.progress.stage(f"Iteration {turn.number}: curating")
+        try:
+            with scope(turn.number, "curate", self.settings.seed):
+                findings = await self.strategy.curate(turn, traces)
+        except ReplyError as error:
+            findings = Findings(note=f"The curator's reply could not be used: {error}")
+            self.progress.note(findings.note)
+        study = Study(
+            iteration=turn.number,
+            train_score=fmean([trace.score or 0 for trace in traces] or [0]),
+            traces=[trace.id for trace in traces],
+            patterns=list(findings.patterns),
+            memory=findings.memory,
+        )
+        self.ledger.studied(study, traces, findings)
+
+    async def _propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
+        self.progress.stage(f"Iteration {turn.number}: proposing")
+        with scope(turn.number, "propose", self.settings.seed):
+            return await self.strategy.propose(turn, traces)
+
+    async def _validate(
+        self, turn: Turn, proposal: Proposal, best: Scorecard
+    ) -> tuple[dict[str, Any], Files]:
+        if proposal.skills is None:
+            return {"verdict": "no_action"}, {}
+        trial = Trial(self.validator, turn, proposal.skills, best)
+        async with self.reserve.watching():
+            card = await trial.score(proposal.needs_whole_score, self._occasion(turn.number))
+        return trial.outcome(card), self.validator.saving(proposal.skills, card)
+
+    def _record(
+        self, turn: Turn, proposal: Proposal, outcome: dict[str, Any], files: Files
+    ) -> None:
+        if self.workspace.skills().version != turn.skills.version:
+            return  # Edited by hand meanwhile: score that edit, and propose again on top of it.
+        iteration = Iteration(
+            number=turn.number,
+            skill=proposal.skill,
+            summary=proposal.summary,
+            patterns=list(proposal.patterns),
+            best_before=turn.best,
+            parent=turn.skills.version,
+            setup=self.validator.setup,
+            rollouts=self.rollouts.meter.rollouts,
+            **outcome,
+        )
+        self.ledger.decided(iteration, turn.skills, proposal, files)
+        self.progress.iteration(iteration)
+
+    async def _measure(self, skills: Skills) -> Scorecard:
+        """The best score is always that of the skills on disk, under today's tasks and model."""
+        if (card := self.validator.saved(skills)) is None:
+            async with self.reserve.watching():
+                card = await self.validator.measure(skills, "Validation: current skills")
+            self.ledger.measured(skills, card, self.validator.saving(skills, card))
+            self.progress.note(f"Validation score: {card.score:.2f}.")
+        return card
+
+    async def _preflight(self) -> None:
+        """Find a wrong key or a broken agent before anything else is paid for."""
+        skills, meter = self.workspace.skills(), self.rollouts.meter
+        if (
+            self.ledger.history
+            or not self.settings.iterations
+            or not getattr(self.strategy, "needs_optimizer", True)
+        ):
+            return
+        self.progress.stage("Checking the optimizer and the agent")
+        optimizer = self.resources.optimizer()
+        if not await meter.recall(checked := f"checked/{optimizer.fingerprint}"):
+            await optimizer.check()
+            await meter.remember(checked, True)
+        await self.rollouts.one(self.resources.tasks[0], skills, self._occasion(1))
+
+    def _turn(self, skills: Skills, best: Scorecard) -> Turn:
+        history, studies = self.ledger.history, self.ledger.studies
+        return Turn(
+            **vars(self.resources),
+            number=len(history) + 1,
+            skills=skills,
+            best=best.score,
+            history=history,
+            studies=studies,
+        )
+
+    def _occasion(self, number: int) -> str:
+        """Rollouts of one occasion are reused. The paper's procedure has one per iteration."""
+        return f"iteration-{number}/" if self.settings.exhaustive else ""
+
+    def _warn_if_unused(self, skills: Skills, traces: Sequence[Trace]) -> None:
+        if len(skills) and traces and all(trace.skills_used == [] for trace in traces):
+            self.progress.note(
+                "Warning: the agent never loaded a skill. The description may not match the "
+                "tasks, or the client may not be allowed to load skills."
+            )

@@ -1,0 +1,1 @@
+"""One chat model for each way of reaching a model."""

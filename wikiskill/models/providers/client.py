@@ -1,0 +1,24 @@
+"""A headless coding agent as a chat model, for people who have a subscription and no key."""
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from wikiskill.clients.registry import run_client
+from wikiskill.models.base import Options, OwnChatModel, ai_message
+from wikiskill.models.faults import UnansweredError
+from wikiskill.system.process import fresh_folder
+
+
+class ClientChat(OwnChatModel):
+    spec: str
+    timeout: float
+
+    async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        turns = "\n\n".join(f"<{m.type}>\n{m.content}\n</{m.type}>" for m in messages)
+        prompt = (
+            f"Write the next ai turn of this conversation. Use none of your own tools.\n\n{turns}"
+        )
+        with fresh_folder() as folder:
+            seen = await run_client(self.spec, prompt, folder, self.timeout, as_agent=False)
+        if seen.failure:
+            raise UnansweredError(seen.failure)
+        return ai_message(seen.answer or "", seen.input_tokens, seen.output_tokens)

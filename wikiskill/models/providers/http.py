@@ -1,0 +1,64 @@
+"""One JSON request to a model server, with its faults sorted."""
+
+import json
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+from pydantic import PrivateAttr, SecretStr
+
+from wikiskill.core.errors import RunError, TransientError
+from wikiskill.models.base import OwnChatModel
+from wikiskill.models.faults import UnansweredError, from_status
+from wikiskill.util.text import one_line
+
+
+class HttpChatModel(OwnChatModel):
+    model: str
+    url: str
+    key: SecretStr | None = None
+    timeout: float = 300
+    _session: aiohttp.ClientSession | None = PrivateAttr(None)
+
+    def refused(self, body: dict[str, Any], message: str) -> RunError | None:
+        """A chance to learn from a request that the server would not take."""
+        return None
+
+    async def post(self, body: dict[str, Any]) -> Any:
+        session = self._session = self._session or self._connect()
+        try:
+            async with session.post(self.url, json=body, allow_redirects=False) as response:
+                status, text = response.status, (await response.read()).decode(errors="replace")
+        except aiohttp.ClientConnectorError as error:
+            raise TransientError(f"cannot reach {self.url} ({error.os_error})") from None
+        except TimeoutError:
+            raise UnansweredError(f"no reply within {self.timeout:g} s") from None
+        except aiohttp.ClientError as error:
+            raise UnansweredError(f"the connection dropped ({type(error).__name__})") from None
+        if status == 200:
+            try:
+                reply = json.loads(text)
+            except ValueError:
+                raise TransientError(f"the reply is not JSON: {one_line(text)}") from None
+            if not (fault := isinstance(reply, dict) and reply.get("error")):
+                return reply
+            code = str(fault.get("code")) if isinstance(fault, dict) else ""
+            status = int(code) if code.isdigit() else 502
+        learned = self.refused(body, text) if status in (400, 422, 500, 501) else None
+        raise learned or from_status(status, text, response.headers.get("Retry-After"))
+
+    def _connect(self) -> aiohttp.ClientSession:
+        parts = urlsplit(self.url)
+        direct = parts.hostname in ("localhost", "127.0.0.1") or proxy_bypass(parts.netloc)
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(total=self.timeout),
+            headers={"Authorization": f"Bearer {self.key.get_secret_value()}"} if self.key else {},
+            proxy=None if direct else getproxies().get(parts.scheme),
+        )
+
+    async def aclose(self) -> None:
+        if self._session:
+            await self._session.close()
+            self._session = None

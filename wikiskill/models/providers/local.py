@@ -1,0 +1,62 @@
+"""The embedded model: llama.cpp inside this process, with no server to start and no key."""
+
+import asyncio
+import functools
+import os
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from wikiskill.core.errors import InputError, RunError
+from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.faults import OVERFLOW, from_status
+from wikiskill.models.providers.weights import gguf_file
+from wikiskill.models.providers.wire import read_completion, request_body
+from wikiskill.util.text import to_json
+
+# One request at a time: parallel slots gain nothing on a CPU and lose the shared prefix.
+_thread = ThreadPoolExecutor(1)
+
+
+class LocalChat(OwnChatModel):
+    source: str
+    context: int
+
+    def load(self) -> None:
+        _server(self.source, self.context)
+
+    async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        body = request_body(messages, options) | {"seed": options.seed}
+        if options.choices:
+            body["grammar"] = "root ::= " + " | ".join(map(to_json, options.choices))
+        server = _server(self.source, self.context)
+        try:
+            reply = await asyncio.wrap_future(_thread.submit(server.handle_chat_completions, body))
+        except RuntimeError as error:
+            reply = {"error": str(error)}
+        if "choices" not in reply:
+            text = to_json(reply)
+            raise from_status(400, text) if OVERFLOW.search(text) else RunError(text[:400])
+        return read_completion(reply)
+
+
+@functools.cache
+def _server(source: str, context: int) -> Any:
+    path: Path = gguf_file(source)
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = str(path)
+    params.n_ctx, params.n_parallel = context, 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = min(cores or 1, 8)
+    params.verbosity = 0
+    # It always opens a loopback port; a key that nobody knows keeps other programs out.
+    params.api_keys = [secrets.token_hex(16)]
+    try:
+        return xllamacpp.Server(params)
+    except RuntimeError as error:
+        raise InputError(f"Cannot load {path}: {error}. Check that the file is whole.") from None

@@ -1,0 +1,54 @@
+"""Ollama's own API, the only one through which it can be told the context size."""
+
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage
+
+from wikiskill.core.errors import OverflowedError, RunError, TransientError
+from wikiskill.models.base import Options
+from wikiskill.models.faults import ToolsRefusedError
+from wikiskill.models.providers.http import HttpChatModel
+from wikiskill.models.providers.wire import read_message, request_body
+from wikiskill.util.text import find_json
+
+# Ordinary text never has more characters to a token than this.
+MOST_CHARS_PER_TOKEN = 5
+
+
+class OllamaChat(HttpChatModel):
+    context: int
+
+    async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        # Older servers ignore `truncate` and drop messages without a word, so we check as well.
+        overflow = OverflowedError(f"the prompt is longer than {self.context} tokens")
+        if sum(len(str(m.content)) for m in messages) > self.context * MOST_CHARS_PER_TOKEN:
+            raise overflow
+        common = request_body(messages, options)
+        for call in (c for message in common["messages"] for c in message.get("tool_calls", ())):
+            call["function"]["arguments"] = find_json(call["function"]["arguments"])
+        body = {
+            "model": self.model,
+            "messages": common["messages"],
+            "tools": common.get("tools"),
+            "format": options.json_schema,
+            "stream": False,
+            "truncate": False,
+            "options": {
+                "num_ctx": self.context,
+                "num_predict": options.max_tokens,
+                "temperature": options.temperature,
+                "seed": options.seed,
+            },
+        }
+        reply = await self.post({key: value for key, value in body.items() if value is not None})
+        if not isinstance(reply, dict) or not isinstance(reply.get("message"), dict):
+            raise TransientError("the reply has no message")
+        read = reply.get("prompt_eval_count") or 0
+        if read >= self.context - 1:
+            raise overflow
+        return read_message(
+            reply["message"], reply.get("done_reason"), read, reply.get("eval_count")
+        )
+
+    def refused(self, body: dict[str, Any], message: str) -> RunError | None:
+        return ToolsRefusedError(message) if "does not support tools" in message else None

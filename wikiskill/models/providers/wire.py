@@ -1,0 +1,82 @@
+"""The OpenAI chat format, which servers and the embedded llama.cpp both speak."""
+
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+
+from wikiskill.clients.registry import as_text
+from wikiskill.core.errors import TransientError
+from wikiskill.core.schema import Call
+from wikiskill.models.base import Options, ai_message
+from wikiskill.util.text import one_line, to_json
+
+_ROLES = {"human": "user", "ai": "assistant"}
+
+
+def request_body(messages: list[BaseMessage], options: Options) -> dict[str, Any]:
+    body: dict[str, Any] = {
+        "messages": [_message(message) for message in messages],
+        "max_tokens": options.max_tokens,
+    }
+    if options.temperature is not None:
+        body["temperature"] = options.temperature
+    if options.tools:
+        body["tools"] = [{"type": "function", "function": t.model_dump()} for t in options.tools]
+    if options.json_schema:
+        wanted = {"name": "reply", "schema": options.json_schema}
+        body["response_format"] = {"type": "json_schema", "json_schema": wanted}
+    return body
+
+
+def _message(message: BaseMessage) -> dict[str, Any]:
+    wire: dict[str, Any] = {
+        "role": _ROLES.get(message.type, message.type),
+        "content": message.content,
+    }
+    if isinstance(message, ToolMessage):
+        wire["tool_call_id"] = message.tool_call_id
+    if isinstance(message, AIMessage) and message.tool_calls:
+        wire["tool_calls"] = [
+            {
+                "id": call["id"],
+                "type": "function",
+                "function": {"name": call["name"], "arguments": to_json(call["args"])},
+            }
+            for call in message.tool_calls
+        ]
+    return wire | message.additional_kwargs
+
+
+def read_completion(body: Any) -> AIMessage:
+    try:
+        choice, usage = body["choices"][0], body.get("usage") or {}
+        if choice.get("error") or choice.get("finish_reason") == "error":
+            raise TransientError(f"generation failed: {one_line(to_json(choice), 300)}")
+        tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
+        return read_message(choice["message"], choice.get("finish_reason"), *tokens)
+    except (LookupError, TypeError, AttributeError, ValueError):
+        raise TransientError(f"not a chat completion: {one_line(to_json(body))}") from None
+
+
+def read_message(message: dict[str, Any], ending: Any, given: Any, written: Any) -> AIMessage:
+    calls = [
+        Call.parse(
+            call["function"]["name"], call["function"].get("arguments"), call.get("id") or ""
+        )
+        for call in message.get("tool_calls") or ()
+    ]
+    good = [call for call in calls if isinstance(call.arguments, dict)]
+    bad = [call for call in calls if not isinstance(call.arguments, dict)]
+    reasoning = [message.get(key) for key in ("reasoning_content", "reasoning", "thinking")]
+    return ai_message(
+        as_text(message.get("content") or message.get("refusal")),
+        given,
+        written,
+        tool_calls=[{"name": c.tool, "args": c.arguments, "id": c.id} for c in good],
+        invalid_tool_calls=[{"name": c.tool, "args": str(c.arguments), "id": c.id} for c in bad],
+        response_metadata={"finish_reason": ending},
+        additional_kwargs={
+            "reasoning_content": next(filter(None, reasoning), ""),
+            "reasoning_details": message.get("reasoning_details"),
+        },
+    )

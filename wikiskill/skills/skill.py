@@ -1,0 +1,184 @@
+"""A skill as a value: read leniently, written so that the Agent Skills spec accepts it."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from wikiskill.core.errors import InputError
+from wikiskill.util import yamlish
+from wikiskill.util.text import decode, digest, one_line, slug
+
+SKILL_FILE = "SKILL.md"
+PURPOSE_FILE = "PURPOSE.md"
+SCHEMA_FILE = "assets/state.schema.json"
+MAX_SKILL_BYTES = 20_000_000
+
+_FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.S | re.M)
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    description: str
+    body: str
+    frontmatter: Mapping[str, Any] = field(default_factory=dict)
+    """Every key besides name and description, known to the spec or not."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str, name: str, files: Mapping[str, bytes] | None = None) -> "Skill":
+        """The name given wins over the frontmatter's, since it has to match the folder."""
+        header, body = split_frontmatter(re.sub(r"\r\n?", "\n", text))
+        header.pop("name", None)
+        description = " ".join(str(header.pop("description", "")).split()) or _summary(body)
+        name = slug(name, "skill")
+        return cls(name, description or name, body.strip(), header, files or {})
+
+    @cached_property
+    def text(self) -> str:
+        header = {"name": self.name, "description": self.description, **self.frontmatter}
+        return f"---\n{yamlish.dump(header)}---\n\n{self.body}\n"
+
+    @property
+    def contents(self) -> dict[str, bytes]:
+        return {SKILL_FILE: self.text.encode(errors="replace"), **self.files}
+
+
+class Skills:
+    """The skills that an agent has at one time, in order of name."""
+
+    def __init__(self, skills: Iterable[Skill] = ()) -> None:
+        self._by_name = dict(sorted({skill.name: skill for skill in skills}.items()))
+
+    def __iter__(self) -> Iterator[Skill]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def get(self, name: str) -> Skill | None:
+        return self._by_name.get(name)
+
+    def with_skill(self, skill: Skill) -> "Skills":
+        return Skills([*self, skill])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    @cached_property
+    def contents(self) -> dict[str, bytes]:
+        return {f"{s.name}/{path}": data for s in self for path, data in s.contents.items()}
+
+    @cached_property
+    def version(self) -> str:
+        return digest({path: data.hex() for path, data in self.contents.items()})[:12]
+
+    @cached_property
+    def prompt(self) -> str:
+        """What a system prompt gets, in training and in production alike."""
+        return "\n\n".join(skill.body for skill in self)
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_files(folder, self.contents)
+
+
+def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
+    for name, data in contents.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        if data.startswith(b"#!"):
+            path.chmod(0o755)
+
+
+def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
+    match = _FRONTMATTER.match(text)
+    if not match:
+        return {}, text
+    try:
+        header: Any = next(iter(yamlish.load_all(match[1], as_text=True)), {})
+    except ValueError:
+        header = _line_by_line(match[1])
+    return (header, text[match.end() :]) if isinstance(header, dict) else ({}, text)
+
+
+def _line_by_line(header: str) -> dict[str, Any]:
+    """Broken YAML, usually an unquoted colon: read each key alone, as text if need be."""
+    values = {}
+    for entry in re.split(r"\n(?=[\w-]+:)", header):
+        key, _, value = entry.partition(":")
+        try:
+            values.update(yamlish.load_all(entry, as_text=True)[0])
+        except (ValueError, IndexError, TypeError):
+            if value:
+                values[key.strip()] = " ".join(value.split())
+    return values
+
+
+def _summary(body: str) -> str:
+    lines = [line for line in body.splitlines() if re.search(r"\w", line)]
+    prose = [line for line in lines if not line.startswith("#")]
+    return one_line(next(iter(prose or lines), "").strip("#*> "))
+
+
+def read_skills(path: Path, keep_folder_names: bool = False) -> Skills:
+    """From a SKILL.md, a skill's folder, or a folder of such folders."""
+    if path.is_file():
+        files = [path]
+    else:
+        files = _skill_files(path) or [f for d in sorted(path.glob("*/")) for f in _skill_files(d)]
+    skills: dict[str, Skill] = {}
+    for file in files:
+        skill = _read_skill(file, keep_folder_names)
+        if skills.setdefault(skill.name, skill) is not skill:
+            raise InputError(f"Two skills in {path} are named '{skill.name}'. Rename one.")
+    return Skills(skills.values())
+
+
+def named_skills(path: Path) -> Skills:
+    """For a path that a user gave, where finding none is a mistake."""
+    skills = read_skills(path)
+    if not len(skills):
+        raise InputError(f"There is no SKILL.md in {path} or one level below. Check the path.")
+    return skills
+
+
+def _skill_files(folder: Path) -> list[Path]:
+    return [file for file in folder.glob("*") if file.name.lower() == SKILL_FILE.lower()][:1]
+
+
+def _read_skill(file: Path, keep_folder_name: bool) -> Skill:
+    in_own_folder = file.name.lower() == SKILL_FILE.lower()
+    folder = file.parent.resolve()
+    extras = {
+        name.as_posix(): path
+        for path in (sorted(folder.rglob("*")) if in_own_folder else ())
+        if (name := path.relative_to(folder)).as_posix() not in (file.name, PURPOSE_FILE)
+        and not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
+        and path.is_file()
+        and path.resolve().is_relative_to(folder)
+    }
+    if sum(path.stat().st_size for path in [file, *extras.values()]) > MAX_SKILL_BYTES:
+        raise InputError(f"The skill in {folder} is over 20 MB. Move its large files elsewhere.")
+    text = decode(file.read_bytes())
+    own_name = "" if keep_folder_name else str(split_frontmatter(text)[0].get("name", ""))
+    chosen = slug(own_name, folder.name if in_own_folder else file.stem)
+    return Skill.parse(text, chosen, {name: path.read_bytes() for name, path in extras.items()})
+
+
+def diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> str:
+    lines: list[str] = []
+    for path in sorted(before.keys() | after.keys()):
+        old, new = (side.get(path, b"") for side in (before, after))
+        if old != new and b"\0" in old + new:
+            lines.append(f"Binary file {path} differs")
+        elif old != new:
+            texts = [side.decode(errors="replace").splitlines() for side in (old, new)]
+            lines += difflib.unified_diff(texts[0], texts[1], f"a/{path}", f"b/{path}", lineterm="")
+    return "\n".join(lines)

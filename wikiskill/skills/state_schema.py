@@ -1,0 +1,73 @@
+"""A skill's state schema: the JSON Schema in its assets/ folder."""
+
+import json
+from typing import Any
+
+from wikiskill.core.errors import InputError
+from wikiskill.core.schema import Schema
+from wikiskill.skills.skill import SCHEMA_FILE, Skills
+from wikiskill.util.text import decode, one_line
+
+
+def parse_schema(text: str) -> Schema:
+    """Raises ValueError unless the runtime can start from it."""
+    from jsonschema import Draft202012Validator, SchemaError
+
+    try:
+        schema = json.loads(text)
+        Draft202012Validator.check_schema(schema)
+        if not isinstance(schema, dict) or schema.get("type") != "object":
+            raise ValueError('its top level must have "type": "object"')
+        _check_references(schema, schema)
+        error = next(Draft202012Validator(schema).iter_errors(initial_state(schema)), None)
+    except SchemaError as invalid:
+        raise ValueError(f"it is not a JSON Schema: {one_line(invalid.message)}") from None
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    if error:
+        raise ValueError(
+            f"the starting state breaks it ({one_line(error.message)}); add a `default`"
+        )
+    return schema
+
+
+def _check_references(part: Any, whole: Schema) -> None:
+    """jsonschema would fetch a remote reference, at an address that a model chose."""
+    if isinstance(part, dict):
+        for target in (part.get(key) for key in ("$ref", "$dynamicRef")):
+            if isinstance(target, str) and target not in (
+                f"#/$defs/{n}" for n in whole.get("$defs", ())
+            ):
+                raise ValueError(f"the reference {target!r} must point into its own $defs")
+        if isinstance(part.get("$id"), str) and part is not whole:
+            raise ValueError("$id is allowed only at the top")
+    for child in (
+        part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
+    ):
+        _check_references(child, whole)
+
+
+def initial_state(schema: Schema) -> dict[str, Any]:
+    """Each field's default, or an empty value of its type if it is required."""
+    empty = {"array": [], "string": "", "integer": 0, "number": 0, "boolean": False}
+    state = {}
+    for name, field in schema.get("properties", {}).items():
+        if isinstance(field, dict) and "default" in field:
+            state[name] = field["default"]
+        elif isinstance(field, dict) and name in schema.get("required", ()):
+            kind = str(field.get("type"))
+            state[name] = (
+                field["enum"][0] if field.get("enum") else empty.get(kind, initial_state(field))
+            )
+    return state
+
+
+def schema_of(skills: Skills) -> Schema | None:
+    """The schema of the first skill that has one."""
+    for skill in skills:
+        if SCHEMA_FILE in skill.files:
+            try:
+                return parse_schema(decode(skill.files[SCHEMA_FILE]))
+            except ValueError as error:
+                raise InputError(f"Fix {skill.name}/{SCHEMA_FILE}: {error}.") from None
+    return None

@@ -1,0 +1,1 @@
+"""SpreadsheetBench: requests to edit a workbook."""

@@ -1,0 +1,95 @@
+"""One conversation with a simulated customer, scored by the database that it leaves."""
+
+import contextlib
+import json
+
+from wikiskill.core.errors import RunError
+from wikiskill.core.records import Grade, Task
+from wikiskill.environments import Outcome, Surroundings
+from wikiskill.environments.toolbox import RefusedError, Toolbox
+from wikiskill.graders.judge import Judge
+from wikiskill.models.messages import Message, system, user
+from wikiskill.suites.tau.airline import Airline
+from wikiskill.suites.tau.common import Domain
+from wikiskill.suites.tau.retail import Retail
+
+DOMAINS = {"retail": Retail, "airline": Airline}
+FAREWELL = "###STOP###"
+
+
+class Desk(Toolbox):
+    needs_customer = True
+    horizon = 60
+
+    def __init__(self, task: Task, around: Surroundings) -> None:
+        assert around.customer
+        self._task, self._root = task, around.root
+        self._customer, self._prompts = around.customer()
+        self.domain = self._fresh_domain()
+        super().__init__("", [self.respond, *self.domain._tools()])
+        policy = (around.root / task.hidden["policy"]).read_text(encoding="utf-8")
+        self.instructions = f"{policy}\n\nUse `respond` to speak to the customer."
+        script = self._prompts.render(
+            "judge/customer", scenario=task.data["scenario"], farewell=FAREWELL
+        )
+        self._dialogue: list[Message] = [system(script)]
+
+    async def reset(self) -> str:
+        return (await self.respond("Hello, how can I help?")).observation
+
+    async def respond(self, message: str) -> Outcome:
+        """Say something to the customer, and hear the reply."""
+        self._dialogue.append(user(message))
+        reply = await self._customer.ask(self._dialogue)
+        if reply.failure:
+            raise RunError(
+                f"The simulated customer failed: {reply.failure}. Set a stronger `judge` model."
+            )
+        self._dialogue.append(reply.message)
+        return Outcome(observation=f"Customer: {reply.text}", done=FAREWELL in reply.text)
+
+    async def grade(self, answer: str) -> Grade:
+        data, gold = self._task.data, self._fresh_domain()
+        for action in data["actions"]:
+            with contextlib.suppress(RefusedError):  # Some gold actions are look-ups meant to fail.
+                getattr(gold, action["name"])(**action["arguments"])
+        tables = self.domain.database
+        if wrong := [
+            key
+            for name, rows in gold.database.items()
+            for key in sorted({*rows, *tables[name]})
+            if rows.get(key) != tables[name].get(key)
+        ]:
+            return Grade(
+                score=0, feedback=f"The database ended up wrong at {', '.join(wrong[:5])}."
+            )
+        said = (
+            " ".join(m["content"] for m in self._dialogue if m["role"] == "user")
+            .replace(",", "")
+            .lower()
+        )
+        if unsaid := [fact for fact in data["must_say"] if fact.lower() not in said]:
+            return Grade(score=0, feedback=f"The customer was never told: {', '.join(unsaid)}.")
+        return (
+            await self._check_assertions()
+            if data["assertions"]
+            else Grade(score=1, feedback="Correct.")
+        )
+
+    async def _check_assertions(self) -> Grade:
+        rubric = "Score 1 only if all of this is true of the conversation, else 0: " + " ".join(
+            self._task.data["assertions"]
+        )
+        turns = (
+            f"{'Agent' if m['role'] == 'user' else 'Customer'}: {m['content']}"
+            for m in self._dialogue[1:]
+        )
+        grade = await Judge(self._customer, self._prompts, rubric).grade(
+            self._task, "\n".join(turns)
+        )
+        return Grade(score=grade.score == 1, feedback=grade.feedback)
+
+    def _fresh_domain(self) -> Domain:
+        return DOMAINS[self._task.data["domain"]](
+            json.loads((self._root / self._task.hidden["database"]).read_bytes())
+        )

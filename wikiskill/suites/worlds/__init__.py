@@ -1,0 +1,1 @@
+"""The seeded, simulated worlds of the SKILL.state paper."""

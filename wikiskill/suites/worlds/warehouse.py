@@ -1,0 +1,109 @@
+"""The SKILL.state warehouse: 500 shelves, and events that need a memory of what is where."""
+
+import random
+
+from wikiskill.core.records import Grade, Task
+from wikiskill.environments import Outcome, Surroundings
+from wikiskill.environments.toolbox import RefusedError
+from wikiskill.suites.worlds.simulation import Simulation
+
+SHELVES = frozenset(f"shelf_{number}" for number in range(500))
+
+
+class Warehouse(Simulation):
+    instructions = (
+        "You run a warehouse with shelves shelf_0 to shelf_499, empty at first. A shelf holds one "
+        "item. Answer each event with one action. Receive: store the item on an empty shelf. "
+        "Order: ship the item from its shelf. Maintenance: move that shelf's item to an empty "
+        "shelf. An audit tells you where an item really is now."
+    )
+
+    def __init__(self, task: Task, around: Surroundings | None = None) -> None:
+        super().__init__(task, [self.store, self.ship, self.move, self.wait])
+        self._most = min(task.data.get("stock", 400), 400)
+        self.stock: dict[str, str] = {}
+        """Each item's shelf."""
+        self._due = ("", "")
+        self._met = False
+        self._correct = self._received = 0
+        self._moved_secretly: str | None = None
+
+    def store(self, item: str, shelf: str) -> str:
+        """Put a received item on an empty shelf."""
+        if self._due != ("receive", item):
+            raise RefusedError(f"{item} is not waiting to be stored.")
+        self._place(item, shelf)
+        self._met = True
+        return f"Stored {item} on {shelf}."
+
+    def ship(self, item: str, shelf: str) -> str:
+        """Send an item out from its shelf."""
+        self._require(item, shelf)
+        del self.stock[item]
+        self._met = self._due == ("order", item)
+        return f"Shipped {item}."
+
+    def move(self, item: str, old: str, new: str) -> str:
+        """Move an item to an empty shelf."""
+        self._require(item, old)
+        self._place(item, new)
+        self._met = self._due == ("maintenance", item)
+        return f"Moved {item} to {new}."
+
+    def _require(self, item: str, shelf: str) -> None:
+        if self.stock.get(item) != shelf:
+            raise RefusedError(f"{item} is not on {shelf}.")
+
+    def _place(self, item: str, shelf: str) -> None:
+        if shelf not in SHELVES or shelf in self.stock.values():
+            raise RefusedError(f"{shelf} is not an empty shelf.")
+        self.stock[item] = shelf
+
+    def after(self, outcome: Outcome) -> None:
+        self._correct += self._met
+        self.acted_on(self._due[1], self._met)
+        self._met = False
+
+    def next_event(self) -> str:
+        kinds = ["receive"] * (len(self.stock) < self._most) + ["order", "maintenance"] * bool(
+            self.stock
+        )
+        kind = "order" if self._moved_secretly else self.random.choice(kinds)
+        if kind == "receive":
+            self._received += 1
+            self._due = kind, f"item_{self._received}"
+            return f"Receive: {self._due[1]} has arrived."
+        # The moved item is asked for next, so that recovery from the drift is always measured.
+        item, self._moved_secretly = (
+            self._moved_secretly or self.random.choice(list(self.stock)),
+            None,
+        )
+        self._due = kind, item
+        return (
+            f"Order: a customer wants {item}."
+            if kind == "order"
+            else f"Maintenance: clear {self.stock[item]}."
+        )
+
+    def drift(self) -> tuple[str, str] | None:
+        if not self.stock:
+            return None
+        item = self._moved_secretly = self.random.choice(list(self.stock))
+        self.stock[item] = self.random.choice(sorted(SHELVES - set(self.stock.values())))
+        return item, f"Audit: {item} was found on {self.stock[item]}."
+
+    def telemetry(self, draw: random.Random) -> str:
+        return draw.choice(
+            [
+                f"robot {draw.randrange(40)}: battery {draw.randrange(100)}%",
+                f"zone {draw.randrange(12)}: {draw.uniform(15, 25):.1f} C, humidity "
+                f"{draw.randrange(30, 60)}%",
+                f"camera {draw.randrange(30)}: forklift in aisle {draw.randrange(20)}",
+            ]
+        )
+
+    async def grade(self, answer: str) -> Grade:
+        return Grade(
+            score=self._correct / self.horizon,
+            feedback=f"{self._correct} of {self.horizon} events were handled.",
+        )

@@ -1,0 +1,1 @@
+"""Processes, the sandbox, the terminal and an attempt's folder."""

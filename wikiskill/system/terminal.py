@@ -1,0 +1,113 @@
+"""Progress on standard error: live bars on a terminal, plain lines anywhere else."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator
+
+from wikiskill.core.progress import Progress
+from wikiskill.core.records import Iteration, Usage
+from wikiskill.util.text import one_line
+
+HEARTBEAT_SECONDS = 30
+
+
+def for_stderr() -> Progress:
+    return Live() if sys.stderr.isatty() else Plain()
+
+
+def iteration_row(iteration: Iteration) -> str:
+    score = "" if iteration.score is None else iteration.score_text
+    what = one_line(iteration.summary or iteration.reason, 70)
+    verdict = f"{iteration.verdict:<9} {score:>5}"
+    return f"{iteration.number:>3}  {verdict}  best {iteration.best:.2f}  {what}"
+
+
+class Plain(Progress):
+    def __init__(self) -> None:
+        self._usage = Usage()
+        self.stage("", None)
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """A download says nothing about how long the stage's tasks take."""
+        began = time.monotonic()
+        yield
+        self._began += time.monotonic() - began
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        self._name, self._total, self._done = name, total or 0, 0
+        self._began = self._spoke = time.monotonic()
+        if name and total != 0:
+            self.note(f"{name} ({total} tasks)" if total else name)
+
+    def advance(self) -> None:
+        self._done += 1
+        if (now := time.monotonic()) - self._spoke > HEARTBEAT_SECONDS:
+            self._spoke = now
+            left = (now - self._began) / self._done * (self._total - self._done)
+            self.note(f"  {self._done}/{self._total}, about {left:.0f} s left; {self._usage.text}")
+
+    def spent(self, usage: Usage) -> None:
+        self._usage = usage
+
+    def note(self, message: str) -> None:
+        print(
+            one_line(message, 2000) if "\x1b" in message else message, file=sys.stderr, flush=True
+        )
+
+    def iteration(self, iteration: Iteration) -> None:
+        self.note(iteration_row(iteration))
+
+
+class Live(Progress):
+    def __init__(self) -> None:
+        from rich import progress as bars
+        from rich.console import Console
+
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._bars = bars.Progress(
+            bars.SpinnerColumn(),
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(16),
+            bars.TaskProgressColumn("{task.completed:.0f}/{task.total:.0f}"),
+            bars.TimeRemainingColumn(compact=True),
+            bars.TextColumn("{task.fields[spent]}", style="dim", markup=False),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+        )
+        self._spent = ""
+
+    def __exit__(self, *error: object) -> None:
+        self._bars.stop()
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        self._bars.stop()
+        yield
+        if self._bars.tasks:
+            self._bars.start()
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        for old in self._bars.task_ids:
+            self._bars.remove_task(old)
+        self._bars.add_task(name, total=total, spent=self._spent)
+        self._bars.start()
+
+    def advance(self) -> None:
+        self._bars.advance(self._bars.task_ids[-1])
+
+    def spent(self, usage: Usage) -> None:
+        self._spent = usage.text
+        for task in self._bars.task_ids:
+            self._bars.update(task, spent=self._spent)
+
+    def note(self, message: str) -> None:
+        self._console.print(one_line(message, 2000), style="dim")
+
+    def iteration(self, iteration: Iteration) -> None:
+        style = {"accepted": "bold green", "rejected": "red"}.get(iteration.verdict, "yellow")
+        self._console.print(
+            iteration_row(iteration), style=style, no_wrap=True, overflow="ellipsis"
+        )

@@ -1,0 +1,1 @@
+"""Other tools' transcripts as traces, with one reader for each format."""

@@ -1,0 +1,1 @@
+"""Text and asyncio helpers that know nothing about skills."""
