@@ -1,5 +1,5 @@
 about: Six intents of Banking77 (Casanueva et al. 2020, CC BY 4.0), few enough for a small model on a CPU.
-loader: wikiskill.suites.tables:banking77
+loader: wikiskill.suites.banking77:banking77
 options:
   intents: 6
   sizes: {train: 6, validation: 5, test: 10}

@@ -1,5 +1,5 @@
 about: HotpotQA distractor questions over their pooled passages (Yang et al. 2018, CC BY-SA 4.0).
-loader: wikiskill.suites.questions:hotpotqa
+loader: wikiskill.suites.hotpotqa:hotpotqa
 download:
   hotpot_dev_distractor_v1.json: http://curtis.ml.cmu.edu/datasets/hotpot/hotpot_dev_distractor_v1.json
 get: Get hotpot_dev_distractor_v1.json from hotpotqa.github.io.

@@ -1,5 +1,5 @@
 about: L-Eval's QuALITY stories, split by document (An et al. 2023, GPL-3.0).
-loader: wikiskill.suites.questions:leval
+loader: wikiskill.suites.leval:leval
 options:
   files:
   - quality

@@ -1,5 +1,5 @@
 about: L-Eval's Natural Questions and contracts, split by document (An et al. 2023, GPL-3.0).
-loader: wikiskill.suites.questions:leval
+loader: wikiskill.suites.leval:leval
 options:
   files:
   - natural_question

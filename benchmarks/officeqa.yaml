@@ -1,5 +1,5 @@
 about: OfficeQA questions on Treasury Bulletins, split by document.
-loader: wikiskill.suites.questions:officeqa
+loader: wikiskill.suites.officeqa:officeqa
 get: Accept the terms of the gated Hugging Face data set databricks/officeqa, and put its CSV and its
   parsed text bulletins in one folder.
 settings:

@@ -1,5 +1,5 @@
 about: Seeded episodes of the SKILL.state software repository.
-loader: wikiskill.suites.interactive:simulated
+loader: wikiskill.suites.worlds.loader:simulated
 options:
   episodes: 30
   steps: 50

@@ -1,5 +1,5 @@
 about: tau2-bench airline (Sierra, MIT). The judge model plays the customer.
-loader: wikiskill.suites.interactive:tau
+loader: wikiskill.suites.tau.loader:tau
 options:
   domain: airline
 download:

@@ -1,5 +1,5 @@
 about: Seeded episodes of the SKILL.state warehouse.
-loader: wikiskill.suites.interactive:simulated
+loader: wikiskill.suites.worlds.loader:simulated
 options:
   episodes: 30
   steps: 50

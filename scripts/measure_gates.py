@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator, paired
 from wikiskill.learning.gates import GATES

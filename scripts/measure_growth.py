@@ -19,7 +19,7 @@ from wikiskill.agents.retrieval import Retriever
 from wikiskill.api.standalone import lone_model
 from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts, bundled
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.research.policy import ScriptedWorker
 from wikiskill.skills.skill import Skill, Skills, read_skills
 from wikiskill.skills.state_schema import schema_of

@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from wikiskill.api.learning import aevolve, evaluate, evolve
     from wikiskill.api.standalone import run
     from wikiskill.core.errors import BudgetError, InputError, RunError, WikiskillError
-    from wikiskill.core.records import Attempt, Grade, Task
+    from wikiskill.core.task import Task
+    from wikiskill.core.trace import Attempt, Grade
     from wikiskill.exporting.installing import export, load_skills
 
 __all__ = [
@@ -28,7 +29,8 @@ __all__ = [
 
 _HOMES = {
     "core.errors": ("BudgetError", "InputError", "RunError", "WikiskillError"),
-    "core.records": ("Attempt", "Grade", "Task"),
+    "core.task": ("Task",),
+    "core.trace": ("Attempt", "Grade"),
     "api.learning": ("aevolve", "evaluate", "evolve"),
     "exporting.installing": ("export", "load_skills"),
     "api.standalone": ("run",),

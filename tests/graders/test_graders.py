@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scripted import prompt_of, tickets
 
 import wikiskill
-from wikiskill.core.records import Task
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
 from wikiskill.evaluation.statistics import Paired, t_quantile
 from wikiskill.graders.choosing import TEXT_GRADERS
 from wikiskill.learning.gates import GATES

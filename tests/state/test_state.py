@@ -12,8 +12,8 @@ from langchain_core.language_models import FakeListChatModel
 from scripted import create, prompt_of
 
 import wikiskill
-from wikiskill.core.records import Task
 from wikiskill.core.schema import Call
+from wikiskill.core.task import Task
 from wikiskill.environments.toolbox import Toolbox
 from wikiskill.research.policy import warehouse_reply
 from wikiskill.skills.skill import SCHEMA_FILE

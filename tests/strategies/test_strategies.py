@@ -8,7 +8,7 @@ from conftest import cli, cli_json, verdicts, write, write_csv
 from scripted import DESKS, prompt_of, rule, tickets
 
 import wikiskill
-from wikiskill.core.records import Iteration
+from wikiskill.core.history import Iteration
 from wikiskill.strategies.evoskill import outcomes
 from wikiskill.strategies.patches import applied
 

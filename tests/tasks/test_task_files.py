@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from scripted import tickets
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Task
-from wikiskill.core.settings import Settings, read_settings
+from wikiskill.core.settings import Settings
+from wikiskill.core.settings_file import read_settings
+from wikiskill.core.task import Task
 from wikiskill.tasks.reader import TaskSource, read_tasks
 from wikiskill.tasks.splits import split_tasks
 

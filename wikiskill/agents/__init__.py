@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from wikiskill.core.records import Attempt, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt
 from wikiskill.skills.skill import Skills
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from wikiskill.clients.registry import CLIENTS, run_client
 from wikiskill.core.errors import RunError
-from wikiskill.core.records import Attempt, Step, Task
 from wikiskill.core.settings import Price
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Step
 from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills

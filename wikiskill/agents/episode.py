@@ -4,18 +4,12 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.records import Attempt, Task
-from wikiskill.core.schema import Tool, obj, string
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt
 from wikiskill.environments import Environment, Factory, Surroundings
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
 from wikiskill.system.attempt_folder import attempt_folder
-
-FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))
-
-
-def step_limit(steps: int) -> str:
-    return f"the limit of {steps} steps was reached"
 
 
 @dataclass

@@ -4,15 +4,16 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.clients.registry import as_text
 from wikiskill.core.errors import InputError, RunError, WikiskillError
-from wikiskill.core.records import Attempt, Task
 from wikiskill.core.settings import Price
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt
 from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills
 from wikiskill.system.attempt_folder import attempt_folder
 from wikiskill.util.concurrency import call
+from wikiskill.util.json_text import as_text
 
 
 @dataclass

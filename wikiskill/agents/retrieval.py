@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from wikiskill.agents import Agent
-from wikiskill.core.records import Attempt, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt
 from wikiskill.skills.skill import Skills
 from wikiskill.util.bm25 import BM25
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.records import Attempt, Step, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Step
 from wikiskill.models.messages import system, user
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wikiskill.agents.episode import EpisodeAgent
-from wikiskill.core.records import Attempt, Step, Task
 from wikiskill.core.schema import Call
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Step
 from wikiskill.environments import Environment
 from wikiskill.skills.skill import Skills
 from wikiskill.skills.state_schema import schema_of

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from wikiskill.agents.episode import FINISH, EpisodeAgent, step_limit
+from wikiskill.agents.episode import EpisodeAgent
 from wikiskill.core.errors import OverflowedError, ReplyError
-from wikiskill.core.records import Attempt, Step, Task
 from wikiskill.core.schema import Call, Tool, choice, obj
-from wikiskill.environments import Environment, Outcome
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Step
+from wikiskill.environments import FINISH, Environment, Outcome, step_limit
 from wikiskill.models.messages import system, tool_result, user
 from wikiskill.skills.skill import Skills
 from wikiskill.util.text import clip

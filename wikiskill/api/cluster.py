@@ -12,8 +12,9 @@ from typing import Any
 from wikiskill.api.components import Parts
 from wikiskill.core.errors import RunError, WikiskillError, missing_extra
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Task, Trace
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Trace
 from wikiskill.evaluation.rollouts import Attempter
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Bill, Meter

@@ -1,6 +1,5 @@
 """From settings to objects: models, the agent and the grader."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +16,7 @@ from wikiskill.agents.tools import ToolAgent
 from wikiskill.clients.registry import client_named
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError
+from wikiskill.core.plugins import PYTHON, object_name
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.settings import Settings
 from wikiskill.environments import ENVIRONMENTS, Surroundings
@@ -31,11 +31,8 @@ from wikiskill.models.model import Model
 from wikiskill.models.specs import chat_model
 from wikiskill.system.commands import check_program, command_fingerprint
 from wikiskill.system.sandbox import Sandbox
+from wikiskill.util.hashing import digest
 from wikiskill.util.redact import Redactor
-from wikiskill.util.text import digest
-
-PYTHON = "python:"
-"""Stands in the settings for an object that a Python caller passed."""
 
 
 @dataclass
@@ -203,12 +200,3 @@ class Parts:
                 f"with --{setting}."
             )
         return plugins.load(name)
-
-
-def object_name(thing: Any) -> str:
-    name = re.sub(r"\W", "", getattr(thing, "__name__", type(thing).__name__))
-    if hasattr(thing, "bind_tools"):  # A chat model's own settings decide its replies.
-        shown = {"model": getattr(thing, "model", None), **thing._identifying_params}
-        plain = {k: v for k, v in shown.items() if isinstance(v, str | int | float)}
-        name += f"_{digest(plain, getattr(thing, 'model_name', None))[:8]}"
-    return PYTHON + name

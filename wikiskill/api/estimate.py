@@ -7,7 +7,7 @@ from typing import Any
 from wikiskill.api.preparation import prepare
 from wikiskill.api.running import wire
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Record
+from wikiskill.core.record import Record
 from wikiskill.core.settings import Role
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter

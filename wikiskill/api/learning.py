@@ -8,8 +8,9 @@ from wikiskill.api.preparation import prepare
 from wikiskill.api.running import check_names, opened
 from wikiskill.core.errors import InputError
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import SPLITS, Evaluation, Result, Split
+from wikiskill.core.results import Evaluation, Result
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import SPLITS, Split
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace, locate

@@ -1,21 +1,19 @@
 """From what a user asked for to a workspace that is ready to run. Planning changes nothing."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from wikiskill.api.components import object_name
-from wikiskill.clients.registry import client_named
-from wikiskill.core import plugins
+from wikiskill.api.options import portable
+from wikiskill.api.starting_skills import not_yet_imported
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Files, Task
-from wikiskill.core.settings import FILE_NAME, ROLES, Settings
-from wikiskill.graders.choosing import COMMAND, TEXT_GRADERS, obvious_grader, spelled_out
-from wikiskill.skills.skill import Skills, named_skills
+from wikiskill.core.record import Files
+from wikiskill.core.settings import FILE_NAME, Settings
+from wikiskill.core.task import Task
+from wikiskill.graders.choosing import TEXT_GRADERS, obvious_grader
+from wikiskill.skills.skill import Skills
 from wikiskill.suites.benchmark import Benchmark
-from wikiskill.system.commands import anchored
 from wikiskill.tasks.audit import audit
 from wikiskill.tasks.reader import TaskSource, read_tasks, tasks_from
 from wikiskill.tasks.splits import Splits, content_key, labels_of, split_tasks
@@ -90,7 +88,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     workspace.check_place()
     old, frozen = workspace.settings(), workspace.splits()
     given = {name: value for name, value in options.items() if value is not None}
-    changes, objects = _portable(given, workspace.root)
+    changes, objects = portable(given, workspace.root)
     if frozen:
         _check_same_job(workspace, old, changes)
     elif name := changes.get("benchmark", old.benchmark):
@@ -109,7 +107,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
     _choose_grader(plan)
     paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
-    plan.new_skills = _not_yet_imported(workspace, paths)
+    plan.new_skills = not_yet_imported(workspace, paths)
     return plan
 
 
@@ -146,22 +144,6 @@ def _choose_grader(plan: Preparation) -> None:
             grader.check(task)
 
 
-def _not_yet_imported(workspace: Workspace, paths: Sequence[str]) -> Skills:
-    """Naming a starting skill again must not undo what was learned on top of it."""
-    named = [skill for path in paths for skill in named_skills((workspace.root / path).resolve())]
-    start, now = workspace.starting_skills(), workspace.skills()
-    new = [skill for skill in named if skill not in (start.get(skill.name), now.get(skill.name))]
-    for skill in new:
-        if len(start) + len(workspace.iterations()) and now.get(skill.name) != start.get(
-            skill.name
-        ):
-            raise InputError(
-                f"The workspace's skill '{skill.name}' has changed since the start, and --skill "
-                f"would replace it. Edit {workspace.root / 'skills' / skill.name} instead."
-            )
-    return Skills(new)
-
-
 def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, Any]) -> None:
     """Another job would inherit this one's instruction, grader, wiki and skills."""
     to_file = "tasks" in changes and old.benchmark
@@ -171,47 +153,6 @@ def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, A
             f"({old.benchmark or old.tasks or 'its own tasks'}). "
             "Name a new workspace with -w DIR."
         )
-
-
-def _portable(options: dict[str, Any], root: Path) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Settings that mean the same from any folder, and the Python objects that cannot be saved."""
-
-    def relative(path: Any) -> str:
-        return os.path.relpath(Path(path).expanduser().resolve(), root)
-
-    objects = {}
-    for name in (*ROLES, "agent", "grader", "strategy"):
-        if name in options and not isinstance(options[name], str | dict):
-            objects[name] = options[name]
-            options[name] = object_name(objects[name])
-        elif name in options and name not in ROLES:
-            options[name] = _anchored_name(name, options[name])
-    if not isinstance(options.get("tasks", ""), str | os.PathLike):
-        objects["tasks"], options["tasks"] = options["tasks"], None
-    for name in ("tasks", "data"):
-        if options.get(name):
-            options[name] = relative(options[name])
-    if skills := options.get("skill"):
-        options["skill"] = [
-            relative(p) for p in ([skills] if isinstance(skills, str | os.PathLike) else skills)
-        ]
-    if url := options.pop("optimizer_base_url", None):
-        role = options.get("optimizer", {})
-        options["optimizer"] = ({"spec": role} if isinstance(role, str) else role) | {
-            "base_url": url
-        }
-    return options, objects
-
-
-def _anchored_name(setting: str, name: str) -> str:
-    name = spelled_out(name) if setting == "grader" else name
-    if name.startswith(COMMAND):
-        return COMMAND + anchored(name.removeprefix(COMMAND))
-    if not plugins.is_reference(name):
-        return anchored(name)
-    module, _, attribute = name.rpartition(":")
-    file = Path(module if module.endswith(".py") else f"{module}.py")
-    return f"{file.absolute()}:{attribute}" if file.is_file() and not client_named(name) else name
 
 
 def _source(plan: Preparation, asked: bool) -> TaskSource | None:

@@ -10,8 +10,8 @@ from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Split
 from wikiskill.core.settings import ROLES
+from wikiskill.core.task import Split
 from wikiskill.evaluation.rollouts import Attempter, Rollouts
 from wikiskill.evaluation.validator import Validator
 from wikiskill.learning.ledger import Ledger

@@ -9,11 +9,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from wikiskill.agents.state_agent import steps_allowed
-from wikiskill.api.components import Parts, object_name
+from wikiskill.api.components import Parts
 from wikiskill.core.errors import InputError
+from wikiskill.core.plugins import object_name
 from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.records import Record, Usage
+from wikiskill.core.record import Record
+from wikiskill.core.results import Usage
 from wikiskill.core.settings import Settings
 from wikiskill.environments import Environment
 from wikiskill.environments.toolbox import UserTools

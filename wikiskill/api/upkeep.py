@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Files, Trace
+from wikiskill.core.record import Files
+from wikiskill.core.trace import Trace
 from wikiskill.learning import pruning
 from wikiskill.report.readme import readme
 from wikiskill.skills.skill import Skills
 from wikiskill.system.terminal import for_stderr
 from wikiskill.transcripts.reader import read_transcripts
 from wikiskill.util.concurrency import block
-from wikiskill.util.text import plural, to_json
+from wikiskill.util.json_text import to_json
+from wikiskill.util.text import plural
 from wikiskill.wiki.compaction import compacting
 from wikiskill.wiki.pages import Wiki
 from wikiskill.workspace.layout import EFFECTS, Workspace, saving

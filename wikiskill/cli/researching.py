@@ -46,7 +46,7 @@ def run(
     """Do one long task on a compact state, with your own tools and no workspace."""
     from wikiskill.api import standalone
     from wikiskill.core import plugins
-    from wikiskill.util.text import decode
+    from wikiskill.util.encoding import decode
 
     try:
         handed = json.loads(decode(state.read_bytes())) if state else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 
 
 def is_reference(text: str) -> bool:
@@ -85,3 +85,16 @@ def fingerprint(thing: Any, callers: tuple[Any, ...] = ()) -> str:
 
 def _plain(values: Any) -> list[Any]:
     return [value for value in values if isinstance(value, str | int | float)]
+
+
+PYTHON = "python:"
+"""Stands in the settings for an object that a Python caller passed."""
+
+
+def object_name(thing: Any) -> str:
+    name = re.sub(r"\W", "", getattr(thing, "__name__", type(thing).__name__))
+    if hasattr(thing, "bind_tools"):  # A chat model's own settings decide its replies.
+        shown = {"model": getattr(thing, "model", None), **thing._identifying_params}
+        plain = {k: v for k, v in shown.items() if isinstance(v, str | int | float)}
+        name += f"_{digest(plain, getattr(thing, 'model_name', None))[:8]}"
+    return PYTHON + name

@@ -2,7 +2,8 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from wikiskill.core.records import Iteration, Usage
+from wikiskill.core.history import Iteration
+from wikiskill.core.results import Usage
 
 
 class Progress:

@@ -7,7 +7,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from wikiskill.core.errors import InputError
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 
 
 def bundled(folder: str) -> Path:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Record
-from wikiskill.util.text import one_line, to_json
+from wikiskill.core.record import Record
+from wikiskill.util.json_text import to_json
+from wikiskill.util.text import one_line
 
 Schema = dict[str, Any]
 

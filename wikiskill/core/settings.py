@@ -3,7 +3,6 @@
 import difflib
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
@@ -11,7 +10,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from wikiskill.core.errors import InputError
 from wikiskill.util import yamlish
-from wikiskill.util.text import decode, unfenced
 
 FORMAT = 1
 FILE_NAME = "wikiskill.yaml"
@@ -247,28 +245,3 @@ def _explain(problem: Any) -> str:
     known = Role.model_fields if "." in name else Settings.model_fields
     close = difflib.get_close_matches(str(problem["loc"][-1]), known, 1)
     return f"there is no setting '{name}'" + (f" (did you mean '{close[0]}'?)" if close else "")
-
-
-def read_mapping(path: Path) -> dict[str, Any]:
-    if path.stat().st_size > 1_000_000:
-        raise InputError(f"{path} is over 1 MB, too large for settings. Is it the right file?")
-    try:
-        documents = [
-            d for d in yamlish.load_all(unfenced(decode(path.read_bytes()))) if d is not None
-        ]
-    except ValueError as error:
-        raise InputError(f"{path} is not valid YAML: {error}. Fix it and run again.") from None
-    if len(documents) != 1 or not isinstance(documents[0], dict):
-        raise InputError(f"{path} must be one list of `name: value` lines. Fix it and run again.")
-    return {
-        str(name).strip().lower().replace("-", "_"): value
-        for name, value in documents[0].items()
-        if value is not None
-    }
-
-
-def read_settings(path: Path) -> Settings:
-    values = read_mapping(path)
-    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise InputError(f"{path} was written by a newer wikiskill. Upgrade to open it.")
-    return Settings().updated(values, str(path))

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from wikiskill.core.records import Grade, Record, Task
-from wikiskill.core.schema import Call, Tool
+from wikiskill.core.record import Record
+from wikiskill.core.schema import Call, Tool, obj, string
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.system.sandbox import Sandbox
 
 if TYPE_CHECKING:
@@ -62,3 +64,10 @@ class Surroundings:
 
 
 Factory = Callable[[Task, Surroundings], Environment]
+
+
+FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))
+
+
+def step_limit(steps: int) -> str:
+    return f"the limit of {steps} steps was reached"

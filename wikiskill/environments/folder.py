@@ -4,12 +4,13 @@ import fnmatch
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.environments import Surroundings
 from wikiskill.environments.toolbox import RefusedError, Toolbox
 from wikiskill.system.attempt_folder import attempt_folder
 from wikiskill.system.process import run_process
-from wikiskill.util.text import clip, decode
+from wikiskill.util.encoding import decode
+from wikiskill.util.text import clip
 
 PAGE = 6000
 COMMAND_SECONDS = 120

@@ -5,7 +5,7 @@ import json
 import aiohttp
 
 from wikiskill.core.errors import InputError, RunError
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.environments import Surroundings
 from wikiskill.environments.toolbox import Toolbox
 from wikiskill.util.bm25 import BM25

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from wikiskill.clients.registry import as_text
 from wikiskill.core.errors import WikiskillError
-from wikiskill.core.records import Grade
 from wikiskill.core.schema import Call, Schema, Tool, obj
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Outcome
 from wikiskill.util import concurrency
+from wikiskill.util.json_text import as_text
 
 
 class RefusedError(Exception):

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from statistics import fmean
 
-from wikiskill.core.records import Files, Proof
+from wikiskill.core.record import Files
+from wikiskill.core.results import Proof
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.evaluation.validator import Validator, paired
 from wikiskill.skills.skill import Skills

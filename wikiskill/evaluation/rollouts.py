@@ -8,14 +8,16 @@ from wikiskill.agents import Agent
 from wikiskill.agents.tools import OVERFLOWED
 from wikiskill.core.errors import BudgetError, OverflowedError, RunError
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Attempt, Grade, Task, Trace
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Grade, Trace
 from wikiskill.graders import Grader
-from wikiskill.models.meter import Meter, scope
+from wikiskill.models.meter import Meter
+from wikiskill.models.scope import scope
 from wikiskill.skills.skill import Skills
 from wikiskill.system.attempt_folder import new_attempt
 from wikiskill.util.concurrency import each
+from wikiskill.util.hashing import digest
 from wikiskill.util.redact import Redactor
-from wikiskill.util.text import digest
 
 Attempter = Callable[[Task, Skills, str], Awaitable[Trace]]
 """Runs and grades one task, here or on a cluster. The text tells repeats apart."""

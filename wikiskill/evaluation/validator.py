@@ -6,12 +6,14 @@ from functools import cached_property
 from itertools import takewhile
 from statistics import fmean
 
-from wikiskill.core.records import Files, Scorecard, Split, Task
+from wikiskill.core.history import Scorecard
+from wikiskill.core.record import Files
+from wikiskill.core.task import Split, Task
 from wikiskill.evaluation.rollouts import Rollouts
 from wikiskill.evaluation.statistics import Paired, win_chance
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import each
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 from wikiskill.workspace.layout import Workspace, saving, saving_version, scorecard_path
 
 FUTILE_BELOW = 0.05

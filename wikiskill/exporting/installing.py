@@ -9,7 +9,8 @@ from pathlib import Path
 
 from wikiskill.agents.retrieval import Retriever
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Proof, Record
+from wikiskill.core.record import Record
+from wikiskill.core.results import Proof
 from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.evaluation.proof import describe
 from wikiskill.exporting.review import warnings

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.skills.skill import Skill
 from wikiskill.util.redact import Redactor
 from wikiskill.util.text import fold, plural

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from wikiskill.skills.skill import SKILL_FILE, Skill
-from wikiskill.util.text import one_line, to_json
+from wikiskill.util.json_text import to_json
+from wikiskill.util.text import one_line
 
 DESCRIPTION_LIMIT, UPLOAD_DESCRIPTION_LIMIT, COMPATIBILITY_LIMIT = 1024, 200, 500
 _OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")

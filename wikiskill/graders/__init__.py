@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 
 
 class Grader(Protocol):

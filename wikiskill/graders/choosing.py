@@ -8,8 +8,8 @@ from typing import Any
 
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Task
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
 from wikiskill.graders import Grader, matching
 from wikiskill.graders.custom import FunctionGrader
 from wikiskill.graders.maths import Maths

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import RunError
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.system.attempt_folder import attempt_folder
 from wikiskill.system.process import Finished, fresh_folder, run_process
 from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.concurrency import call
-from wikiskill.util.text import clip, find_json
+from wikiskill.util.json_text import find_json
+from wikiskill.util.text import clip
 
 _CRASH = re.compile(
     r"\ATraceback \(most recent call last\).*\n(?!AssertionError)\S[^\n]*\s*\Z"

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from wikiskill.core.errors import ReplyError, RunError
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.records import Grade, Task
 from wikiskill.core.schema import obj, string
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.models.model import Model
 from wikiskill.models.structured import ask_json, within_context
 from wikiskill.util.text import clip

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Grade, Task
-from wikiskill.util.text import find_json, fold, label_key, one_line
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
+from wikiskill.util.json_text import find_json
+from wikiskill.util.text import fold, label_key, one_line
 
 _NUMBER = re.compile(
     r"(?:(?<![\w.])-)?[$€£]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d+)?"

@@ -5,7 +5,8 @@ import re
 import threading
 
 from wikiskill.core.errors import missing_extra
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.graders.matching import TextGrader, verdict
 
 

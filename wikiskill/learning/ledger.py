@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.records import Files, Iteration, Proof, Scorecard, Study, Trace
+from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.record import Files
+from wikiskill.core.results import Proof
+from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import describe
 from wikiskill.models.meter import Meter
 from wikiskill.report.readme import readme

@@ -10,21 +10,16 @@ from statistics import fmean
 from typing import Any, Literal
 
 from wikiskill.core.errors import BudgetError, ReplyError
-from wikiskill.core.records import (
-    Files,
-    Iteration,
-    Result,
-    Scorecard,
-    Study,
-    Trace,
-    ValidationScores,
-)
+from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.record import Files
+from wikiskill.core.results import Result, ValidationScores
+from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
 from wikiskill.learning.ledger import Ledger
 from wikiskill.learning.reserve import Reserve
 from wikiskill.learning.trial import Trial
-from wikiskill.models.meter import scope
+from wikiskill.models.scope import scope
 from wikiskill.skills.skill import Skills
 from wikiskill.strategies import Findings, Plan, Proposal, Resources, Strategy, Turn
 

@@ -1,6 +1,6 @@
 """Take each rule out in turn, and find the shortest skills that validate no lower."""
 
-from wikiskill.core.records import Files, Record
+from wikiskill.core.record import Files, Record
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.evaluation.validator import Validator
 from wikiskill.skills.rules import rules_of, without

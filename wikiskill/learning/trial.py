@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.core.records import Iteration, Scorecard
+from wikiskill.core.history import Iteration, Scorecard
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.evaluation.validator import Validator, paired
 from wikiskill.learning.gates import GATES

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import ConfigDict
 
-from wikiskill.core.records import Record
+from wikiskill.core.record import Record
 from wikiskill.core.schema import Schema, Tool
 from wikiskill.util.concurrency import block
 

@@ -16,8 +16,9 @@ from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.models.specs import check_key
 from wikiskill.models.throttle import Throttle
+from wikiskill.util.json_text import to_json
 from wikiskill.util.redact import Redactor
-from wikiskill.util.text import CHARS_PER_TOKEN, to_json
+from wikiskill.util.text import CHARS_PER_TOKEN
 
 FIRST_WAIT, LONGEST_WAIT, LONGEST_RETRY_AFTER = 0.25, 30.0, 300.0
 

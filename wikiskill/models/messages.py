@@ -7,9 +7,9 @@ from typing import Any
 from langchain_core import messages as lc
 from pydantic import Field
 
-from wikiskill.core.records import Record
+from wikiskill.core.record import Record
 from wikiskill.core.schema import Call, Tool
-from wikiskill.util.text import find_json
+from wikiskill.util.json_text import find_json
 
 Message = dict[str, Any]
 

@@ -2,41 +2,14 @@
 
 import asyncio
 import contextlib
-from collections import Counter
-from collections.abc import AsyncIterator, Iterator
-from contextvars import ContextVar
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
 from wikiskill.core.errors import BudgetError
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Usage
+from wikiskill.core.results import Usage
 from wikiskill.models.journal import Journal
-from wikiskill.util.text import digest
-
-_scope: ContextVar[tuple[str, Counter[str]] | None] = ContextVar("scope", default=None)
-
-
-@contextlib.contextmanager
-def scope(*name: object) -> Iterator[None]:
-    """Name a piece of work. Doing it again replays its calls; other work does not share them."""
-    token = _scope.set(("/".join(map(str, name)), Counter()))
-    try:
-        yield
-    finally:
-        _scope.reset(token)
-
-
-def scope_within(part: object) -> contextlib.AbstractContextManager[None]:
-    return scope((_scope.get() or ("",))[0], part)
-
-
-def call_key(*content: Any) -> str:
-    """The same request twice in one scope gets two keys, so that a retry is a real retry."""
-    name, seen = _scope.get() or ("", Counter[str]())
-    key = digest(name, content)
-    seen[key] += 1
-    return f"{key}{seen[key]}"
 
 
 @dataclass

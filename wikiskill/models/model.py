@@ -17,9 +17,10 @@ from wikiskill.models.messages import (
     user,
     with_json_call,
 )
-from wikiskill.models.meter import call_key
+from wikiskill.models.scope import call_key
 from wikiskill.models.specs import SMALL_CONTEXT, context_of, reply_limit
-from wikiskill.util.text import CHARS_PER_TOKEN, digest
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import CHARS_PER_TOKEN
 
 TRIES_WHEN_CUT_OFF, TRIES_WHEN_EMPTY = 3, 5
 

@@ -7,7 +7,8 @@ from wikiskill.core.errors import OverflowedError, ReplyError
 from wikiskill.core.schema import Schema, checked
 from wikiskill.models.messages import user
 from wikiskill.models.model import Model
-from wikiskill.util.text import clip, find_json, to_json
+from wikiskill.util.json_text import find_json, to_json
+from wikiskill.util.text import clip
 
 Value = TypeVar("Value")
 TRIES = 3

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
-from wikiskill.core.records import Iteration
+from wikiskill.core.history import Iteration
 from wikiskill.wiki.graph import Node
 
 COLUMNS = ("trace", "pattern", "proposal", "verdict", "rule")

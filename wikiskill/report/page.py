@@ -10,13 +10,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from wikiskill.core.records import Trace
+from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import describe
 from wikiskill.report import drawing
 from wikiskill.report.status import changes
 from wikiskill.report.why import Explainer
 from wikiskill.skills.rules import brief, pieces
-from wikiskill.util.text import clip, digest, one_line
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.graph import Node, rule_node
 from wikiskill.wiki.pages import Wiki, resolve
 from wikiskill.workspace.layout import Workspace

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from wikiskill.core.records import Files, Iteration, Proof
+from wikiskill.core.history import Iteration
+from wikiskill.core.record import Files
+from wikiskill.core.results import Proof
 from wikiskill.evaluation.proof import describe
 from wikiskill.skills.skill import Skills
 from wikiskill.util.text import one_line

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from wikiskill.core.records import Iteration, Proof, Record, Usage, ValidationScores
+from wikiskill.core.history import Iteration
+from wikiskill.core.record import Record
+from wikiskill.core.results import Proof, Usage, ValidationScores
 from wikiskill.evaluation.proof import describe
 from wikiskill.skills.skill import diff
 from wikiskill.system.terminal import iteration_row

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Iteration, Record, Trace
+from wikiskill.core.history import Iteration
+from wikiskill.core.record import Record
+from wikiskill.core.trace import Trace
 from wikiskill.skills.rules import brief, example_in
 from wikiskill.util.bm25 import BM25
 from wikiskill.util.text import fold, one_line

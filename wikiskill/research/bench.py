@@ -11,7 +11,8 @@ from wikiskill.api.standalone import lone_model
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, OverflowedError
 from wikiskill.core.prompts import Prompts, bundled
-from wikiskill.core.records import Record, Task
+from wikiskill.core.record import Record
+from wikiskill.core.task import Task
 from wikiskill.environments import ENVIRONMENTS
 from wikiskill.models.model import Model
 from wikiskill.research.policy import ScriptedWorker

@@ -10,12 +10,15 @@ from typing import Any
 from wikiskill.api import learning as api
 from wikiskill.core.errors import BudgetError, InputError
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Record, Result, Usage
+from wikiskill.core.record import Record
+from wikiskill.core.results import Result, Usage
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.research.tables import plot, table
 from wikiskill.skills.skill import Skills
 from wikiskill.strategies import STRATEGIES
-from wikiskill.util.text import digest, slug, to_json
+from wikiskill.util.hashing import digest
+from wikiskill.util.json_text import to_json
+from wikiskill.util.text import slug
 from wikiskill.workspace.layout import Workspace
 
 ABLATIONS = {"no-wiki": {"wiki": "none"}, "wiki-for-agent": {"wiki": "both"}}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Record
+from wikiskill.core.record import Record
 from wikiskill.util.text import one_line
 
 

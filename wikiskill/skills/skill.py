@@ -10,7 +10,9 @@ from typing import Any
 
 from wikiskill.core.errors import InputError
 from wikiskill.util import yamlish
-from wikiskill.util.text import decode, digest, one_line, slug
+from wikiskill.util.encoding import decode
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import one_line, slug
 
 SKILL_FILE = "SKILL.md"
 PURPOSE_FILE = "PURPOSE.md"

@@ -6,7 +6,8 @@ from typing import Any
 from wikiskill.core.errors import InputError
 from wikiskill.core.schema import Schema
 from wikiskill.skills.skill import SCHEMA_FILE, Skills
-from wikiskill.util.text import decode, one_line
+from wikiskill.util.encoding import decode
+from wikiskill.util.text import one_line
 
 
 def parse_schema(text: str) -> Schema:

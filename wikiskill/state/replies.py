@@ -11,7 +11,7 @@ from wikiskill.core.errors import ReplyError
 from wikiskill.core.schema import Call, Schema, Tool, obj, string
 from wikiskill.models.messages import Reply
 from wikiskill.state.store import FaultError, Keeper, patch_schema
-from wikiskill.util.text import find_json
+from wikiskill.util.json_text import find_json
 
 
 @dataclass(frozen=True)

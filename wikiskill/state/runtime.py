@@ -4,12 +4,11 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from wikiskill.agents.episode import FINISH, step_limit
 from wikiskill.core.errors import InputError
 from wikiskill.core.schema import Call, Tool, obj, string
-from wikiskill.environments import Environment, Outcome
+from wikiskill.environments import FINISH, Environment, Outcome, step_limit
 from wikiskill.models.messages import system, user
-from wikiskill.models.meter import scope_within
+from wikiskill.models.scope import scope_within
 from wikiskill.state.adapting import ProvisionalRules
 from wikiskill.state.contexts import StateOnly
 from wikiskill.state.history import Event, History

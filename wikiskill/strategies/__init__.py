@@ -5,13 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from wikiskill.core.history import Iteration, Study
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.records import Files, Iteration, Study, Task, Trace
+from wikiskill.core.record import Files
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Trace
 from wikiskill.evaluation.rollouts import Rollouts
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 from wikiskill.wiki.pages import Wiki
 
 STRATEGIES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.records import Trace
+from wikiskill.core.trace import Trace
 from wikiskill.strategies import Findings, Plan, Proposal, Turn
 from wikiskill.strategies.examples import example, extended, working_skill
 

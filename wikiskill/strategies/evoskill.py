@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Iteration, Task, Trace
+from wikiskill.core.history import Iteration
 from wikiskill.core.schema import choice, obj
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.util.text import one_line, slug

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import array, obj
+from wikiskill.core.trace import Trace
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.strategies.examples import working_skill
 from wikiskill.strategies.patches import Patch

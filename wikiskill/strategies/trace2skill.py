@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import array, obj
+from wikiskill.core.trace import Trace
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.strategies.examples import working_skill
 from wikiskill.strategies.patches import Patch

@@ -8,7 +8,8 @@ from pydantic import Field, ValidationError
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError
 from wikiskill.core.prompts import bundled
-from wikiskill.core.settings import Section, Settings, read_mapping
+from wikiskill.core.settings import Section, Settings
+from wikiskill.core.settings_file import read_mapping
 from wikiskill.suites.download import downloaded
 from wikiskill.tasks.reader import TaskSource
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from wikiskill.core.errors import InputError
 from wikiskill.models.providers.weights import cache_folder
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 
 
 def downloaded(files: Mapping[str, str], remedy: str) -> Path:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
-from wikiskill.util.text import digest
+from wikiskill.util.hashing import digest
 
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;|&<>()])+""")
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from wikiskill.core.errors import InputError
-from wikiskill.util.text import decode, one_line
+from wikiskill.util.encoding import decode
+from wikiskill.util.text import one_line
 
 MAX_OUTPUT_BYTES = 8_000_000
 

@@ -5,8 +5,9 @@ import sys
 import time
 from collections.abc import Iterator
 
+from wikiskill.core.history import Iteration
 from wikiskill.core.progress import Progress
-from wikiskill.core.records import Iteration, Usage
+from wikiskill.core.results import Usage
 from wikiskill.util.text import one_line
 
 HEARTBEAT_SECONDS = 30

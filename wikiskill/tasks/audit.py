@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from wikiskill.core.records import Task
+from wikiskill.core.task import Task
 from wikiskill.tasks.splits import Splits, duplicate_key, labels_of
 from wikiskill.util.text import label_key, one_line, plural
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Split, Task
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Split, Task
 from wikiskill.tasks import names
 from wikiskill.tasks.table import Table, cell_text, read_table
-from wikiskill.util.text import digest, label_key
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import label_key
 
 MAX_ATTACHMENT_BYTES = 50_000_000
 

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import SPLITS, Split, Task
+from wikiskill.core.task import SPLITS, Split, Task
 from wikiskill.tasks.reader import TaskSource
-from wikiskill.util.text import digest, fold, label_key
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import fold, label_key
 
 Splits = Mapping[Split, Sequence[Task]]
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from wikiskill.core.errors import InputError
 from wikiskill.tasks import documents, grids
-from wikiskill.util.text import decode, detect_encoding, to_json, unfenced
+from wikiskill.util.encoding import decode, detect_encoding
+from wikiskill.util.json_text import to_json
+from wikiskill.util.markdown import unfenced
 
 MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30

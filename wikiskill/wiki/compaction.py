@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from wikiskill.core.records import Files
+from wikiskill.core.record import Files
 from wikiskill.util.bm25 import words
 from wikiskill.util.text import one_line, plural
 from wikiskill.wiki.pages import (

@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from wikiskill.core.records import Iteration
+from wikiskill.core.history import Iteration
 from wikiskill.skills.rules import rules_of
 from wikiskill.wiki.pages import INDEX, Wiki, links_in
 

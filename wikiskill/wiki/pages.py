@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from wikiskill.core.records import Files
+from wikiskill.core.record import Files
 from wikiskill.util.text import one_line
 from wikiskill.workspace.layout import Workspace
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
+from wikiskill.core.trace import Trace
 from wikiskill.util.bm25 import BM25, words
 from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.pages import Wiki

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.records import Files, Iteration
+from wikiskill.core.history import Iteration
+from wikiskill.core.record import Files
 from wikiskill.skills.skill import PURPOSE_FILE, Skills, diff
-from wikiskill.util.text import clip, fenced
+from wikiskill.util.markdown import fenced
+from wikiskill.util.text import clip
 from wikiskill.wiki.pages import IMPACT, Wiki, link
 
 NEAR_MISS = 0.05

@@ -9,22 +9,17 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import (
-    SPLITS,
-    Files,
-    Iteration,
-    Proof,
-    Record,
-    Scorecard,
-    Split,
-    Study,
-    Task,
-    Trace,
-    Usage,
-)
-from wikiskill.core.settings import FILE_NAME, Settings, read_settings
+from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.record import Files, Record
+from wikiskill.core.results import Proof, Usage
+from wikiskill.core.settings import FILE_NAME, Settings
+from wikiskill.core.settings_file import read_settings
+from wikiskill.core.task import SPLITS, Split, Task
+from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
-from wikiskill.util.text import digest, slug, to_json
+from wikiskill.util.hashing import digest
+from wikiskill.util.json_text import to_json
+from wikiskill.util.text import slug
 from wikiskill.workspace.store import OWNED, Store
 
 Kind = TypeVar("Kind", bound=Record)

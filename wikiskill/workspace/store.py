@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.records import Files
-from wikiskill.util.text import decode
+from wikiskill.core.record import Files
+from wikiskill.util.encoding import decode
 from wikiskill.workspace.git import Git
 
 OWNED = ("wikiskill.yaml", "README.md", "tasks", "raw", "wiki", "skills", "results", "prompts")

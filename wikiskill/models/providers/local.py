@@ -15,7 +15,7 @@ from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.faults import OVERFLOW, from_status
 from wikiskill.models.providers.weights import gguf_file
 from wikiskill.models.providers.wire import read_completion, request_body
-from wikiskill.util.text import to_json
+from wikiskill.util.json_text import to_json
 
 # One request at a time: parallel slots gain nothing on a CPU and lose the shared prefix.
 _thread = ThreadPoolExecutor(1)

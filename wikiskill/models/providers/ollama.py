@@ -9,7 +9,7 @@ from wikiskill.models.base import Options
 from wikiskill.models.faults import ToolsRefusedError
 from wikiskill.models.providers.http import HttpChatModel
 from wikiskill.models.providers.wire import read_message, request_body
-from wikiskill.util.text import find_json
+from wikiskill.util.json_text import find_json
 
 # Ordinary text never has more characters to a token than this.
 MOST_CHARS_PER_TOKEN = 5

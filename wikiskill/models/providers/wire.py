@@ -4,11 +4,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from wikiskill.clients.registry import as_text
 from wikiskill.core.errors import TransientError
 from wikiskill.core.schema import Call
 from wikiskill.models.base import Options, ai_message
-from wikiskill.util.text import one_line, to_json
+from wikiskill.util.json_text import as_text, to_json
+from wikiskill.util.text import one_line
 
 _ROLES = {"human": "user", "ai": "assistant"}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.records import Trace
+from wikiskill.core.trace import Trace
 from wikiskill.models.structured import within_context
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn

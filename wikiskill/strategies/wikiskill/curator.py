@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import EDITS, array, obj, string
+from wikiskill.core.trace import Trace
 from wikiskill.models.structured import ask_json
 from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.strategies import Findings, Turn

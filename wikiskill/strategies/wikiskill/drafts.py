@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import EDITS, array, choice, obj, string
+from wikiskill.core.trace import Trace
 from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill
 from wikiskill.skills.state_schema import parse_schema

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import Call, Schema, Tool, obj, string
+from wikiskill.core.trace import Trace
 from wikiskill.models.messages import Message, system, tool_result, user
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS

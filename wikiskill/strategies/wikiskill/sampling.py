@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.records import Trace
+from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
 from wikiskill.util.text import clip
 

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import obj, string
+from wikiskill.core.trace import Trace
 from wikiskill.models.structured import ask_json
 from wikiskill.strategies import Findings, Turn
 from wikiskill.strategies.wikiskill.sampling import imported, sample
-from wikiskill.util.text import digest, fold, one_line, slug
+from wikiskill.util.hashing import digest
+from wikiskill.util.text import fold, one_line, slug
 from wikiskill.wiki.pages import Pattern
 
 MOST_LABELS, MOST_MISTAKES = 6, 3

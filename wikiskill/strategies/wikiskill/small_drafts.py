@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from wikiskill.core.errors import ReplyError
-from wikiskill.core.records import Trace
 from wikiskill.core.schema import array, choice, obj, string
+from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill

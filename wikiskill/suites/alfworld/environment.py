@@ -11,7 +11,8 @@ import sys
 from typing import Any
 
 from wikiskill.core.errors import RunError, missing_extra
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Outcome, Surroundings
 from wikiskill.environments.toolbox import Toolbox
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError, RunError
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Surroundings
 from wikiskill.environments.folder import Folder
 

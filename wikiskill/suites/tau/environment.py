@@ -4,7 +4,8 @@ import contextlib
 import json
 
 from wikiskill.core.errors import RunError
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Outcome, Surroundings
 from wikiskill.environments.toolbox import RefusedError, Toolbox
 from wikiskill.graders.judge import Judge

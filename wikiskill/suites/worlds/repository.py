@@ -3,7 +3,8 @@
 import random
 from dataclasses import dataclass
 
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Surroundings
 from wikiskill.environments.toolbox import RefusedError
 from wikiskill.suites.worlds.simulation import Simulation

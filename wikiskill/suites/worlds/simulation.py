@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from wikiskill.core.records import Task
 from wikiskill.core.schema import Call
+from wikiskill.core.task import Task
 from wikiskill.environments import Outcome
 from wikiskill.environments.toolbox import Toolbox
 

@@ -2,7 +2,8 @@
 
 import random
 
-from wikiskill.core.records import Grade, Task
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
 from wikiskill.environments import Outcome, Surroundings
 from wikiskill.environments.toolbox import RefusedError
 from wikiskill.suites.worlds.simulation import Simulation

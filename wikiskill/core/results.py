@@ -1,0 +1,77 @@
+"""What a run reports: its verdict, its spend and its scores."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from wikiskill.core.history import Iteration
+from wikiskill.core.record import Record
+from wikiskill.core.task import Split
+
+
+class Proof(Record):
+    """The paired comparison of the starting and the final skills on the test split."""
+
+    n: int
+    baseline: float
+    final: float
+    gain: float
+    interval: tuple[float, float]
+    verdict: Literal["proven", "not_proven", "worse"]
+    no_skill: float
+    fixed: list[str]
+    broken: list[str]
+    more_tasks: int | None
+    """About how many more test tasks would settle an open case."""
+    looks: int
+    """How many different results have been scored on these test tasks."""
+    version: str
+    setup: str
+    basis: str
+    """Like `setup`, but coarser, so that a reader can check it without building the agent."""
+    failures: int = 0
+    categories: dict[str, tuple[float, float]] = Field(default_factory=dict)
+
+
+class Usage(Record):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0
+    """Dollars; None once a call had no known price."""
+
+    @property
+    def text(self) -> str:
+        cost = "cost unknown" if self.cost is None else f"${self.cost:.2f}"
+        return f"{self.calls:,} calls, {self.input_tokens + self.output_tokens:,} tokens, {cost}"
+
+
+class ValidationScores(Record):
+    baseline: float | None
+    best: float | None
+
+
+class Result(Record):
+    """What `evolve` returns, and prints with `--json`."""
+
+    iterations: list[Iteration]
+    validation: ValidationScores
+    test: Proof | None
+    usage: Usage
+    rollouts: int
+    """Training and validation rollouts paid for."""
+    stopped: Literal["iterations", "perfect", "strategy", "budget"]
+    detail: str = ""
+    skills: list[str]
+    workspace: str
+
+
+class Evaluation(Record):
+    """What `evaluate` returns, and `eval` prints with `--json`."""
+
+    split: Split
+    n: int
+    score: float
+    errors: int = 0
+    """Always 0 in a finished evaluation: an error stops it, so that no task drops out."""
+    failures: dict[str, str]

@@ -1,0 +1,40 @@
+"""JSON in and out of text."""
+
+import json
+import re
+from typing import Any
+
+
+def as_text(content: Any) -> str:
+    """Text from a string, a list of content parts or any other JSON value."""
+    if isinstance(content, list) and all(isinstance(p, dict) and "type" in p for p in content):
+        return "\n".join(as_text(part.get("text", part.get("content"))) for part in content).strip()
+    return content if isinstance(content, str) else "" if content is None else to_json(content)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def find_json(text: str) -> Any:
+    """The last complete JSON object or list in a reply. Truncated JSON is never completed."""
+    decoder = json.JSONDecoder(strict=False, parse_constant=_refuse_constant)
+    found, position = [], 0
+    opening = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"\]]|-?\d)')
+    while match := opening.search(text, position):
+        try:
+            value, position = decoder.raw_decode(text, match.start())
+            found.append(value)
+        except json.JSONDecodeError as error:
+            position = max(error.pos, match.start() + 1)
+            if text[match.start()] == "{":
+                found.clear()  # What came before was not the model's last word.
+        except RecursionError:
+            raise ValueError("the JSON is nested too deeply") from None
+    if not found:
+        raise ValueError("no complete JSON object was found")
+    return ([value for value in found if isinstance(value, dict)] or found)[-1]
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")
