@@ -14,20 +14,20 @@ import openpyxl
 from langchain_core.language_models import FakeListChatModel
 
 from wikiskill.agents.tools import ToolAgent
-from wikiskill.api.components import Parts
+from wikiskill.api.components import Components
 from wikiskill.api.preparation import prepare
 from wikiskill.api.standalone import lone_model
 from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.schema import Call
-from wikiskill.environments import Surroundings
+from wikiskill.environments import EnvironmentContext
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter
 from wikiskill.skills.skill import Skills, write_files
-from wikiskill.suites.alfworld.environment import Household
+from wikiskill.suites.alfworld.environment import Alfworld
 from wikiskill.suites.alfworld.worker import start
 from wikiskill.suites.spreadsheetbench.environment import Spreadsheet
-from wikiskill.suites.tau.environment import Desk
+from wikiskill.suites.tau.environment import CustomerService
 from wikiskill.system.attempt_folder import attempt_folder, new_attempt
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block, each
@@ -57,7 +57,7 @@ def gold_answers(data, name, limit=None):
     with fresh_folder() as root:
         plan = loaded(root, data, name, limit)
         grader, tasks = (
-            Parts(plan.settings, root, plan.labels, Meter(Journal(), Progress())).grader,
+            Components(plan.settings, root, plan.labels, Meter(Journal(), Progress())).grader,
             plan.tasks,
         )
 
@@ -81,8 +81,10 @@ def tau(data, domain, limit=None):
     found = Counter()
     refusals = []
 
-    async def replay(task, around):
-        desk = Desk(task.model_copy(update={"data": task.data | {"assertions": []}}), around)
+    async def replay(task, context):
+        desk = CustomerService(
+            task.model_copy(update={"data": task.data | {"assertions": []}}), context
+        )
         await desk.respond(" ".join(task.data["must_say"]))
         for action in task.data["actions"]:
             outcome = await desk.step(
@@ -104,7 +106,11 @@ def tau(data, domain, limit=None):
         customer = lone_model(FakeListChatModel(responses=["Thanks."])), Prompts()
         tasks = loaded(root, data, f"tau-{domain}", limit).tasks
         block(
-            each(tasks, lambda task: replay(task, Surroundings(root, customer=lambda: customer)), 1)
+            each(
+                tasks,
+                lambda task: replay(task, EnvironmentContext(root, customer=lambda: customer)),
+                1,
+            )
         )
     return {**found, "refused": sorted(refusals)}
 
@@ -118,7 +124,7 @@ def spreadsheets(data, limit=None):
             shutil.copy(root / stored, output := attempt_folder() / "output.xlsx")
             if resave:
                 openpyxl.load_workbook(output).save(output)
-            return await Spreadsheet(task, Surroundings(root)).grade("")
+            return await Spreadsheet(task, EnvironmentContext(root)).grade("")
 
     with fresh_folder() as root:
         tasks = loaded(root, data, "spreadsheetbench", limit).tasks
@@ -151,7 +157,7 @@ def household(data, games=34):
     async def play(task, root, commands):
         replies = [json.dumps({"tool": "act", "arguments": {"command": text}}) for text in commands]
         model = lone_model(FakeListChatModel(responses=replies))
-        attempt = await ToolAgent(model, Prompts(), "", Household, Surroundings(root), 50).run(
+        attempt = await ToolAgent(model, Prompts(), "", Alfworld, EnvironmentContext(root), 50).run(
             task, Skills()
         )
         return bool(attempt.grade and attempt.grade.score)

@@ -16,7 +16,7 @@ import gepa
 from gepa.core.adapter import EvaluationBatch
 
 from wikiskill.api.preparation import prepare
-from wikiskill.api.running import wire
+from wikiskill.api.running import build_components
 from wikiskill.core.progress import Progress
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.models.base import Options
@@ -32,12 +32,12 @@ REFLECTION_TOKENS = 400
 class Adapter:
     propose_new_texts = None
 
-    def __init__(self, parts, wait) -> None:
-        self.parts, self.wait = parts, wait
+    def __init__(self, components, wait) -> None:
+        self.components, self.wait = components, wait
 
     def evaluate(self, batch, candidate, capture_traces=False):
         skills = Skills([Skill("skill", "Evolved by gepa.", candidate["skill"])])
-        traces = [self.wait(self.parts.runner(task, skills, "")) for task in batch]
+        traces = [self.wait(self.components.runner(task, skills, "")) for task in batch]
         return EvaluationBatch(
             outputs=[trace.answer for trace in traces],
             scores=[trace.score for trace in traces],
@@ -53,11 +53,11 @@ class Adapter:
 
     def reflect(self, prompt):
         """One bounded try, cut off or not, as gepa would get from a server."""
-        channel = self.parts.model("optimizer").channel
+        channel = self.components.model("optimizer").channel
         options = Options(
             max_tokens=REFLECTION_TOKENS,
             temperature=channel.role.temperature,
-            seed=self.parts.meter.calls,
+            seed=self.components.meter.calls,
         )
         return self.wait(channel.send([user(prompt)], options)).text
 
@@ -69,9 +69,12 @@ def main() -> None:
     arguments = parser.parse_args()
     workspace, began = Workspace.open(arguments.control), time.monotonic()
     plan = prepare(workspace, {}, reread=False)
-    parts, splits = wire(plan, Meter(Journal(), Progress()), learns=False), plan.splits
+    components, splits = (
+        build_components(plan, Meter(Journal(), Progress()), learns=False),
+        plan.splits,
+    )
     with asyncio.Runner() as runner:
-        adapter = Adapter(parts, runner.run)
+        adapter = Adapter(components, runner.run)
         result = gepa.optimize(
             seed_candidate={"skill": ""},
             trainset=splits["train"],
@@ -82,7 +85,7 @@ def main() -> None:
             seed=plan.settings.seed,
         )
         scores = adapter.evaluate(splits["test"], result.best_candidate).scores
-        runner.run(parts.aclose())
+        runner.run(components.aclose())
     bare = workspace.scorecard("test", workspace.looks()[-1].setup, Skills().version).scores
     pairs = Paired.of(s - bare[task.id] for task, s in zip(splits["test"], scores, strict=True))
     report = {
@@ -90,7 +93,7 @@ def main() -> None:
         "gain": pairs.gain,
         "interval": pairs.interval(),
         "rollouts": result.total_metric_calls - len(splits["validation"]),
-        "usage": parts.meter.usage.model_dump(),
+        "usage": components.meter.usage.model_dump(),
         "seconds": round(time.monotonic() - began),
         "skill": result.best_candidate["skill"],
     }

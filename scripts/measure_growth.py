@@ -26,7 +26,7 @@ from wikiskill.skills.state_schema import schema_of
 from wikiskill.state.contexts import StateOnly
 from wikiskill.state.history import History
 from wikiskill.state.runtime import Runtime
-from wikiskill.state.store import Keeper
+from wikiskill.state.store import StateStore
 from wikiskill.suites.worlds.warehouse import Warehouse
 from wikiskill.system.process import fresh_folder
 from wikiskill.tasks.table import read_table
@@ -68,7 +68,12 @@ def steps():
         history = TimedHistory(folder / "history.jsonl")
         block(
             Runtime(
-                world, context, Keeper(schema_of(skills)), history, skills.prompt, on_prompt=report
+                world,
+                context,
+                StateStore(schema_of(skills)),
+                history,
+                skills.prompt,
+                on_prompt=report,
             ).run(10_000)
         )
     print("score", block(world.grade("")).score)

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from wikiskill import aliases  # noqa: F401  Importing it keeps the released paths alive.
+
 if TYPE_CHECKING:
     from wikiskill.api.learning import aevolve, evaluate, evolve
     from wikiskill.api.standalone import run

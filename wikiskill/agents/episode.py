@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
-from wikiskill.environments import Environment, Factory, Surroundings
+from wikiskill.environments import Environment, EnvironmentContext, Factory
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
 from wikiskill.system.attempt_folder import attempt_folder
@@ -18,14 +18,14 @@ class EpisodeAgent(ABC):
     prompts: Prompts
     instruction: str
     make_environment: Factory
-    around: Surroundings
+    environment_context: EnvironmentContext
     max_steps: int
 
     @abstractmethod
     async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt: ...
 
     async def run(self, task: Task, skills: Skills) -> Attempt:
-        environment = self.make_environment(task, self.around)
+        environment = self.make_environment(task, self.environment_context)
         try:
             if self.skill_folders(skills, environment):
                 skills.write(attempt_folder() / "skills")

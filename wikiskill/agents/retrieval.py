@@ -30,12 +30,12 @@ class Retriever:
 
     def choose(self, task: str) -> Skills:
         """The best match always, and up to four more while they fit."""
-        chosen, room = [], self._budget
+        chosen, chars_left = [], self._budget
         for position in self._index.top(task, MOST_SKILLS):
             skill = self._listed[position]
-            if len(skill.body) <= room or room == self._budget:
+            if len(skill.body) <= chars_left or chars_left == self._budget:
                 chosen.append(skill)
-                room -= len(skill.body)
+                chars_left -= len(skill.body)
         return Skills(chosen)
 
 

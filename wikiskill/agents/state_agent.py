@@ -14,7 +14,7 @@ from wikiskill.state.adapting import ProvisionalRules
 from wikiskill.state.contexts import StateOnly
 from wikiskill.state.history import History
 from wikiskill.state.runtime import Runtime
-from wikiskill.state.store import Keeper, compact
+from wikiskill.state.store import StateStore, compact
 from wikiskill.system.process import fresh_folder
 
 
@@ -30,7 +30,7 @@ class StateAgent(EpisodeAgent):
             runtime = Runtime(
                 environment,
                 StateOnly(self.model, self.prompts),
-                Keeper(schema_of(skills)),
+                StateStore(schema_of(skills)),
                 History(folder / "history.jsonl"),
                 "\n\n".join([self.instruction, skills.prompt, *folders]).strip(),
                 ProvisionalRules(self.model, self.prompts) if self.adapt else None,

@@ -9,13 +9,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.api.components import Parts
+from wikiskill.api.components import Components
 from wikiskill.core.errors import RunError, WikiskillError, missing_extra
 from wikiskill.core.progress import Progress
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.rollouts import Attempter
+from wikiskill.evaluation.rollouts import RolloutFunction
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Bill, Meter
 from wikiskill.skills.skill import Skills, write_files
@@ -88,11 +88,13 @@ def _work(job: Job, relay: Any) -> Trace | WikiskillError:
     async def attempt() -> Trace:
         with fresh_folder() as root:
             write_files(root, job.files)
-            parts = Parts(job.settings, root, job.labels, RelayedMeter(relay, job.id), job.objects)
+            components = Components(
+                job.settings, root, job.labels, RelayedMeter(relay, job.id), job.objects
+            )
             try:
-                return await parts.runner(job.task, job.skills, job.repeat)
+                return await components.runner(job.task, job.skills, job.repeat)
             finally:
-                await parts.aclose()
+                await components.aclose()
 
     try:
         return block(attempt())
@@ -101,8 +103,8 @@ def _work(job: Job, relay: Any) -> Trace | WikiskillError:
 
 
 class Dispatcher:
-    def __init__(self, ray: Any, parts: Parts) -> None:
-        self._ray, self._parts = ray, parts
+    def __init__(self, ray: Any, components: Components) -> None:
+        self._ray, self._parts = ray, components
         self._work = ray.remote(max_retries=0)(_work)
         here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
             ray.get_runtime_context().get_node_id(), soft=True
@@ -114,16 +116,23 @@ class Dispatcher:
         """For each running job, the worst cases of its calls in flight."""
 
     async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
-        parts = self._parts
+        components = self._parts
         paths = [
             *task.stored,
-            *(str(p.relative_to(parts.root)) for p in parts.root.glob("prompts/**/*.j2")),
+            *(str(p.relative_to(components.root)) for p in components.root.glob("prompts/**/*.j2")),
         ]
-        files = {path: (parts.root / path).read_bytes() for path in paths}
-        objects = {name: thing for name, thing in parts.objects.items() if name != "tasks"}
+        files = {path: (components.root / path).read_bytes() for path in paths}
+        objects = {name: thing for name, thing in components.objects.items() if name != "tasks"}
         for _ in range(TRIES_AFTER_A_DEATH):
             job = Job(
-                uuid.uuid4().hex, parts.settings, parts.labels, objects, files, task, skills, repeat
+                uuid.uuid4().hex,
+                components.settings,
+                components.labels,
+                objects,
+                files,
+                task,
+                skills,
+                repeat,
             )
             self._admitted[job.id] = []
             try:
@@ -136,7 +145,7 @@ class Dispatcher:
                 )
             finally:
                 for worst in self._admitted.pop(job.id):
-                    await parts.meter.settle(worst, Bill(worst))
+                    await components.meter.settle(worst, Bill(worst))
         if isinstance(result, WikiskillError):
             raise result
         return result
@@ -163,7 +172,7 @@ class Dispatcher:
 
 
 @contextlib.asynccontextmanager
-async def on_ray(address: str, parts: Parts) -> AsyncIterator[Attempter]:
+async def on_ray(address: str, components: Components) -> AsyncIterator[RolloutFunction]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
@@ -180,7 +189,7 @@ async def on_ray(address: str, parts: Parts) -> AsyncIterator[Attempter]:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise RunError(f"Cannot reach Ray at {address}: {error}. Check --ray.") from None
-    dispatcher = Dispatcher(ray, parts)
+    dispatcher = Dispatcher(ray, components)
     serving = asyncio.create_task(dispatcher.serve())
     try:
         yield dispatcher

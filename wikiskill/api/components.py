@@ -19,7 +19,7 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.plugins import PYTHON, object_name
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.settings import Settings
-from wikiskill.environments import ENVIRONMENTS, Surroundings
+from wikiskill.environments import ENVIRONMENTS, EnvironmentContext
 from wikiskill.evaluation.rollouts import Runner
 from wikiskill.graders import Grader
 from wikiskill.graders.choosing import COMMAND, TEXT_GRADERS, from_object, spelled_out
@@ -36,7 +36,7 @@ from wikiskill.util.redact import Redactor
 
 
 @dataclass
-class Parts:
+class Components:
     settings: Settings
     root: Path
     labels: Sequence[str]
@@ -125,13 +125,13 @@ class Parts:
         basics = self.model("model"), self.prompts, settings.instruction
         if self.kind == "single":
             return SingleCall(*basics, self.labels)
-        around = Surroundings(
+        context = EnvironmentContext(
             self.root,
             self.sandbox or Sandbox(),
             settings.search_url,
             lambda: (self.model("judge"), self.prompts),
         )
-        episode = *basics, self.environment, around, settings.max_steps
+        episode = *basics, self.environment, context, settings.max_steps
         if self.kind == "state":
             return StateAgent(*episode, adapt=settings.adapt)
         return ToolAgent(*episode, settings.skill_budget if settings.retrieval == "load" else None)

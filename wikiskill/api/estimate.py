@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from wikiskill.api.preparation import prepare
-from wikiskill.api.running import wire
+from wikiskill.api.running import build_components
 from wikiskill.core.progress import Progress
 from wikiskill.core.record import Record
 from wikiskill.core.settings import Role
@@ -50,7 +50,7 @@ class Estimate(Record):
 def estimate(place: Path | None, more: int | None, options: dict[str, Any]) -> Estimate:
     plan = prepare(workspace := Workspace(locate(place)), options)
     settings, sizes = plan.settings, {split: len(tasks) for split, tasks in plan.splits.items()}
-    parts = wire(plan, Meter(Journal(), Progress()), learns=True)
+    components = build_components(plan, Meter(Journal(), Progress()), learns=True)
     iterations = max(settings.iterations - len(workspace.iterations()), 0) if more is None else more
     batch = sizes["train"] if settings.exhaustive else min(sizes["train"], settings.batch)
     tests = 2 + bool(len(plan.new_skills) or len(workspace.starting_skills()))
@@ -66,19 +66,19 @@ def estimate(place: Path | None, more: int | None, options: dict[str, Any]) -> E
     work: list[
         tuple[int, Role, float, float, float]
     ] = []  # Calls, role, tokens in and out, seconds.
-    if "model" in parts.models:
-        steps = 1 if parts.kind == "single" else STEPS_A_TASK
+    if "model" in components.models:
+        steps = 1 if components.kind == "single" else STEPS_A_TASK
         reply = LABEL_TOKENS if plan.labels else REPLY_TOKENS
         read = prompt + TOKENS_A_STEP * (steps - 1) / 2
         work.append((rollouts * steps, settings.role("model"), read, reply, CALL_SECONDS))
     else:
         work.append((rollouts, Role(price=settings.agent_price), 0, 0, PROGRAM_SECONDS))
-    if "judge" in parts.models:
+    if "judge" in components.models:
         work.append((rollouts, settings.role("judge"), prompt, REPLY_TOKENS, CALL_SECONDS))
     seconds = sum(
         calls * each / _width(role, settings.concurrency) for calls, role, _, _, each in work
     )
-    if optimizer := parts.models.get("optimizer"):
+    if optimizer := components.models.get("optimizer"):
         read, written = SMALL_OPTIMIZER_TOKENS if optimizer.small else OPTIMIZER_TOKENS
         work.append(
             (iterations * OPTIMIZER_CALLS + 1, settings.role("optimizer"), read, written, 0)

@@ -15,10 +15,10 @@ from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace, locate
 
-Place = str | Path | None
+WorkspacePath = str | Path | None
 
 
-def evolve(workspace: Place = None, **settings: Any) -> Result:
+def evolve(workspace: WorkspacePath = None, **settings: Any) -> Result:
     """Learn a skill, making the workspace if it is missing and resuming if it was interrupted.
 
     Takes every setting of wikiskill.yaml, and `more`, `ray` and `progress`. `tasks` may also be
@@ -29,7 +29,7 @@ def evolve(workspace: Place = None, **settings: Any) -> Result:
 
 
 async def aevolve(
-    workspace: Place = None,
+    workspace: WorkspacePath = None,
     *,
     more: int | None = None,
     ray: str | None = None,
@@ -55,7 +55,7 @@ async def aevolve(
 
 
 def evaluate(
-    workspace: Place = None,
+    workspace: WorkspacePath = None,
     *,
     split: Split = "test",
     skills: bool = True,
@@ -71,13 +71,13 @@ def evaluate(
 
     async def score() -> Evaluation:
         async with opened(place, settings, shown, learns=False, ray=ray) as run:
-            if settings.get("model") and "model" not in run.parts.models:
+            if settings.get("model") and "model" not in run.components.models:
                 raise InputError(
                     "This workspace's agent brings its own model. Use --agent instead."
                 )
             validator, scored = run.validator(split), place.skills() if skills else Skills()
             if fresh:
-                card = await validator.afresh(scored, f"Scoring {split}", f"{time.time()}/")
+                card = await validator.measure_again(scored, f"Scoring {split}", f"{time.time()}/")
             else:
                 card = await validator.measure(scored, f"Scoring {split}")
             files = (
@@ -85,7 +85,7 @@ def evaluate(
                 if split == "train" or validator.saved(scored)
                 else validator.saving(scored, card)
             )
-            run.ledger.commit(files, f"Evaluate on {split}: {card.score:.2f}")
+            run.recorder.commit(files, f"Evaluate on {split}: {card.score:.2f}")
             return Evaluation(
                 split=split,
                 n=len(card.scores),
@@ -97,7 +97,7 @@ def evaluate(
         return block(score())
 
 
-def init(workspace: Place, **settings: Any) -> list[str]:
+def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
     """Make or update a workspace without a model call. Returns what the audit found."""
     place = Workspace(locate(workspace))
     plan = prepare(place, settings)

@@ -114,7 +114,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
 def _take_tasks(plan: Preparation, source: TaskSource, new_input: bool) -> None:
     workspace, frozen, settings = plan.workspace, plan.splits, plan.settings
     is_unrecognised = not {task.id for task in plan.tasks} & {task.id for task in source.tasks}
-    if new_input and is_unrecognised and workspace.studies():
+    if new_input and is_unrecognised and workspace.curations():
         raise InputError(
             "With another --input and no id column, tasks that were trained on could end up in "
             "the test split. Name a new workspace with -w DIR."

@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.api.components import Parts
+from wikiskill.api.components import Components
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress
 from wikiskill.core.settings import ROLES
 from wikiskill.core.task import Split
-from wikiskill.evaluation.rollouts import Attempter, Rollouts
+from wikiskill.evaluation.rollouts import RolloutFunction, Rollouts
 from wikiskill.evaluation.validator import Validator
-from wikiskill.learning.ledger import Ledger
 from wikiskill.learning.loop import Loop
+from wikiskill.learning.recorder import Recorder
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter
 from wikiskill.models.specs import check_spec
@@ -28,9 +28,9 @@ from wikiskill.workspace.layout import Workspace
 @dataclass
 class Run:
     plan: Preparation
-    parts: Parts
+    components: Components
     rollouts: Rollouts
-    ledger: Ledger
+    recorder: Recorder
 
     def validator(self, split: Split) -> Validator:
         plan = self.plan
@@ -39,24 +39,24 @@ class Run:
         )
 
     def loop(self) -> Loop:
-        plan, parts = self.plan, self.parts
+        plan, components = self.plan, self.components
         resources = Resources(
             settings=plan.settings,
             tasks=plan.splits["train"],
-            labels=parts.labels,
+            labels=components.labels,
             wiki=Wiki(plan.workspace),
-            prompts=parts.prompts,
+            prompts=components.prompts,
             rollouts=self.rollouts,
-            optimizer=lambda: parts.model("optimizer"),
-            has_shell=parts.has_shell,
-            has_state=parts.kind == "state",
+            optimizer=lambda: components.model("optimizer"),
+            has_shell=components.has_shell,
+            has_state=components.kind == "state",
         )
         return Loop(
             strategy_of(plan),
             resources,
             self.validator("validation"),
             self.validator("test"),
-            self.ledger,
+            self.recorder,
         )
 
 
@@ -77,26 +77,26 @@ def check_names(plan: Preparation) -> None:
     check_program(plan.settings.agent or "")
 
 
-def wire(plan: Preparation, meter: Meter, learns: bool) -> Parts:
+def build_components(plan: Preparation, meter: Meter, learns: bool) -> Components:
     """Builds every part, so that a bad setting is found before anything is saved or spent."""
-    parts = Parts(plan.settings, plan.workspace.root, plan.labels, meter, plan.objects)
-    assert parts.runner
+    components = Components(plan.settings, plan.workspace.root, plan.labels, meter, plan.objects)
+    assert components.runner
     if learns and getattr(strategy_of(plan), "needs_optimizer", True):
-        parts.model("optimizer")
+        components.model("optimizer")
     if plan.settings.max_cost is not None:
         unpriced = {
             f"{name}: {{price: {{input: 1, output: 4}}}}": m.spec
-            for name, m in parts.models.items()
+            for name, m in components.models.items()
             if m.channel.price is None
         }
-        if parts.kind in ("client", "command", "python") and plan.settings.agent_price is None:
+        if components.kind in ("client", "command", "python") and plan.settings.agent_price is None:
             unpriced["agent_price: {call: 0.01}"] = "a run of your agent"
         for example, what in unpriced.items():
             raise InputError(
                 f"--max-cost needs the price of {what}, which is unknown. Use --max-calls, or run "
                 f"`wikiskill init` and give the price in wikiskill.yaml, as in `{example}`."
             )
-    return parts
+    return components
 
 
 @contextlib.asynccontextmanager
@@ -115,34 +115,34 @@ async def opened(
             stack.enter_context(workspace.locked())
         plan = prepare(workspace, options, reread=learns)
         if is_new:  # Bad input must leave no half-made workspace behind.
-            wire(plan, Meter(Journal(), Progress()), learns)
+            build_components(plan, Meter(Journal(), Progress()), learns)
             stack.enter_context(workspace.locked())
         settings = plan.settings
         journal = stack.enter_context(
             contextlib.closing(Journal(workspace.private / "journal.sqlite"))
         )
         meter = Meter(journal, progress, workspace.usage(), settings.max_calls, settings.max_cost)
-        parts = wire(plan, meter, learns)
-        stack.push_async_callback(parts.aclose)
+        components = build_components(plan, meter, learns)
+        stack.push_async_callback(components.aclose)
         for note in plan.notes:
             progress.note(note)
         if learns:
             plan.commit()
-        attempt: Attempter = parts.runner
+        attempt: RolloutFunction = components.runner
         if ray:
             from wikiskill.api.cluster import on_ray
 
-            attempt = await stack.enter_async_context(on_ray(ray, parts))
+            attempt = await stack.enter_async_context(on_ray(ray, components))
         rollouts = Rollouts(
             attempt,
-            parts.fingerprint,
+            components.fingerprint,
             meter,
             progress,
             settings.concurrency,
             workspace.trace,
             settings.max_rollouts if learns else None,
         )
-        yield Run(plan, parts, rollouts, Ledger(workspace, meter))
+        yield Run(plan, components, rollouts, Recorder(workspace, meter))
 
 
 @contextlib.contextmanager

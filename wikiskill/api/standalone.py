@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from wikiskill.agents.state_agent import steps_allowed
-from wikiskill.api.components import Parts
+from wikiskill.api.components import Components
 from wikiskill.core.errors import InputError
 from wikiskill.core.plugins import object_name
 from wikiskill.core.progress import Progress
@@ -28,7 +28,7 @@ from wikiskill.state.adapting import ProvisionalRules
 from wikiskill.state.contexts import StateOnly
 from wikiskill.state.history import History
 from wikiskill.state.runtime import Runtime
-from wikiskill.state.store import Keeper
+from wikiskill.state.store import StateStore
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block
 
@@ -64,9 +64,9 @@ def run(
     """
     skills = named_skills(Path(skill)) if skill else Skills()
     environment = UserTools(task, tools) if isinstance(tools, Iterable) else tools
-    keeper = Keeper(schema_of(skills))
+    store = StateStore(schema_of(skills))
     if state is not None:
-        keeper.adopt(state)
+        store.adopt(state)
 
     async def play(folder: Path) -> Episode:
         chat, prompts = lone_model(model, base_url), Prompts()
@@ -74,18 +74,18 @@ def run(
         rules = ProvisionalRules(chat, prompts) if adapt else None
         instructions = f"{task if environment.horizon else ''}\n\n{skills.prompt}".strip()
         runtime = Runtime(
-            environment, StateOnly(chat, prompts), keeper, history, instructions, rules
+            environment, StateOnly(chat, prompts), store, history, instructions, rules
         )
         try:
             failure = await runtime.run(steps_allowed(environment, max_steps))
         finally:
             await chat.aclose()
             await environment.close()
-            (folder / "state.json").write_text(json.dumps(keeper.state, indent=1), encoding="utf-8")
+            (folder / "state.json").write_text(json.dumps(store.state, indent=1), encoding="utf-8")
         return Episode(
             answer=runtime.answer,
             failure=failure,
-            state=keeper.state,
+            state=store.state,
             steps=runtime.step,
             faults=runtime.faults,
             unknown=[event["observation"] for event in history.events() if event.get("unknown")],
@@ -113,4 +113,4 @@ def lone_model(model: Any, base_url: str | None = None) -> Model:
     settings = Settings().updated(
         {"model": object_name(model) if objects else model, "base_url": base_url}
     )
-    return Parts(settings, Path(), (), Meter(_Forgetful(), Progress()), objects).model("model")
+    return Components(settings, Path(), (), Meter(_Forgetful(), Progress()), objects).model("model")

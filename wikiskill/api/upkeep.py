@@ -44,7 +44,7 @@ def prune(place: Path | None, apply: bool) -> pruning.Pruning:
                 if rule.partition("\n")[2] not in result.removed
             }
             effects = to_json({shortest.version: kept, skills.version: result.effects}, 1)
-            run.ledger.commit({**files, EFFECTS: effects}, "Measure the effect of each rule")
+            run.recorder.commit({**files, EFFECTS: effects}, "Measure the effect of each rule")
             if apply and result.removed:
                 title = (
                     f"Prune {plural(len(result.removed), 'rule')} (validation "

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wikiskill.cli.output import AsJson, Place, command, show, warn
+from wikiskill.cli.output import AsJson, WorkspacePath, command, show, warn
 from wikiskill.cli.settings import with_settings
 from wikiskill.core.errors import BudgetError, RunError
 
@@ -16,7 +16,7 @@ Ray = Annotated[str | None, typer.Option(metavar="ADDRESS|local", help="Run roll
 @with_settings()
 def init(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]")] = None,
-    place: Place = None,
+    place: WorkspacePath = None,
     as_json: AsJson = False,
     **settings: Any,
 ) -> None:
@@ -29,7 +29,7 @@ def init(
 
 @with_settings()
 def evolve(
-    place: Place = None,
+    place: WorkspacePath = None,
     more: Annotated[int | None, typer.Option(min=0, metavar="N", help="Add N iterations.")] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Estimate, and change nothing.")
@@ -71,7 +71,7 @@ def evolve(
 
 @with_settings("model", "base_url", "agent", "concurrency", "repeats", "max_calls", "max_cost")
 def evaluate(
-    place: Place = None,
+    place: WorkspacePath = None,
     split: Annotated[str, typer.Option(metavar="NAME", help="train, validation or test.")] = "test",
     no_skills: Annotated[bool, typer.Option("--no-skills", help="Score the bare agent.")] = False,
     min_score: Annotated[
@@ -101,7 +101,7 @@ def evaluate(
 
 
 def compact(
-    place: Place = None,
+    place: WorkspacePath = None,
     skills: Annotated[
         bool, typer.Option("--skills", help="Measure each rule, and offer a shorter skill.")
     ] = False,
@@ -128,7 +128,7 @@ def import_(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Transcript files, or folders of them.")
     ],
-    place: Place = None,
+    place: WorkspacePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn past transcripts into traces for the curator, with secrets redacted."""

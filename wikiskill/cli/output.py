@@ -16,7 +16,7 @@ import typer
 
 from wikiskill.core.errors import WikiskillError
 
-Place = Annotated[
+WorkspacePath = Annotated[
     Path | None,
     typer.Option(
         "--workspace",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wikiskill.cli.output import AsJson, Place, show
+from wikiskill.cli.output import AsJson, WorkspacePath, show
 from wikiskill.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def _open(place: Path | None) -> "Workspace":
     return Workspace.open(place)
 
 
-def status(place: Place = None, as_json: AsJson = False) -> None:
+def status(place: WorkspacePath = None, as_json: AsJson = False) -> None:
     """Show the skills, scores, verdict and spend, and any broken links."""
     from wikiskill.report import status as views
 
@@ -27,7 +27,7 @@ def status(place: Place = None, as_json: AsJson = False) -> None:
     show(as_json, found, found.lines())
 
 
-def log(place: Place = None, as_json: AsJson = False) -> None:
+def log(place: WorkspacePath = None, as_json: AsJson = False) -> None:
     """Tell the story so far: patterns, proposals, scores and verdicts."""
     from wikiskill.report.status import commits
 
@@ -46,7 +46,7 @@ def log(place: Place = None, as_json: AsJson = False) -> None:
 
 def diff(
     iteration: Annotated[int | None, typer.Argument(metavar="[ITERATION]")] = None,
-    place: Place = None,
+    place: WorkspacePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Show one iteration's proposal, or all that changed since the start."""
@@ -62,7 +62,7 @@ def diff(
 
 def why(
     text: Annotated[str, typer.Argument(metavar="TEXT")],
-    place: Place = None,
+    place: WorkspacePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain a rule: its failures, pattern, verdict and rejected alternatives."""
@@ -74,7 +74,7 @@ def why(
 
 
 def report(
-    place: Place = None,
+    place: WorkspacePath = None,
     to: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Default: report.html in the workspace.")
     ] = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from wikiskill.cli.output import AsJson, Place, show, warn
+from wikiskill.cli.output import AsJson, WorkspacePath, show, warn
 
 
 def export(
@@ -16,7 +16,7 @@ def export(
             help="A folder, claude, codex, gemini, cursor, copilot, opencode or zip.",
         ),
     ],
-    place: Place = None,
+    place: WorkspacePath = None,
     user: Annotated[
         bool, typer.Option("--user", help="For all your projects, not only this one.")
     ] = False,
@@ -36,7 +36,7 @@ def export(
 
 def rollback(
     iteration: Annotated[int | None, typer.Argument(metavar="[ITERATION]")] = None,
-    place: Place = None,
+    place: WorkspacePath = None,
     as_json: AsJson = False,
 ) -> None:
     """Return the skills to an accepted iteration; 0 is the start. The wiki stays."""

@@ -61,7 +61,7 @@ class Iteration(Record):
         return f"wiki/proposals/{self.number:03}.md"
 
 
-class Study(Record):
+class CurationRecord(Record):
     """What the curator read and wrote in one iteration."""
 
     iteration: int

@@ -73,7 +73,7 @@ class Trace(Record):
         }
         tail = "".join(f"{k}: {clip(v, limit // 6)}\n" for k, v in ending.items() if v)
         steps = "".join(f"[{step.kind}] {step.text}\n" for step in self.steps)
-        room = limit - len(tail) - 100
-        task = clip(self.input, max(room // 3, room - len(steps)))
+        chars_left = limit - len(tail) - 100
+        task = clip(self.input, max(chars_left // 3, chars_left - len(steps)))
         head = f"Trace {self.id}: {self.outcome}\nTask: {task}\n"
-        return head + clip(steps, room - len(task)) + tail
+        return head + clip(steps, chars_left - len(task)) + tail

@@ -20,8 +20,8 @@ ENVIRONMENTS = {
     "documents": "wikiskill.environments.folder:Documents",
     "search": "wikiskill.environments.search:Search",
     "spreadsheet": "wikiskill.suites.spreadsheetbench.environment:Spreadsheet",
-    "alfworld": "wikiskill.suites.alfworld.environment:Household",
-    "tau": "wikiskill.suites.tau.environment:Desk",
+    "alfworld": "wikiskill.suites.alfworld.environment:Alfworld",
+    "tau": "wikiskill.suites.tau.environment:CustomerService",
     "warehouse": "wikiskill.suites.worlds.warehouse:Warehouse",
     "repository": "wikiskill.suites.worlds.repository:Repository",
 }
@@ -52,7 +52,7 @@ class Environment(Protocol):
 
 
 @dataclass
-class Surroundings:
+class EnvironmentContext:
     """What an environment may need besides its task."""
 
     root: Path = Path()
@@ -63,7 +63,7 @@ class Surroundings:
     """For what is costly to build and the same for every task, such as a search index."""
 
 
-Factory = Callable[[Task, Surroundings], Environment]
+Factory = Callable[[Task, EnvironmentContext], Environment]
 
 
 FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from wikiskill.core.task import Task
-from wikiskill.environments import Surroundings
+from wikiskill.environments import EnvironmentContext
 from wikiskill.environments.toolbox import RefusedError, Toolbox
 from wikiskill.system.attempt_folder import attempt_folder
 from wikiskill.system.process import run_process
@@ -21,7 +21,7 @@ class Documents(Toolbox):
 
     instructions = "The task's files are in your folder. Find what you need with the tools."
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
         listing = f"\n\nFiles: {', '.join(list(task.files)[:20])}" if task.files else ""
         self.folder = attempt_folder()
         super().__init__(task.input + listing, self.functions())
@@ -90,9 +90,9 @@ class Folder(Documents):
     instructions = "You work in a folder of your own, with a shell and no network."
     needs_sandbox = True
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
-        self.sandbox = around.sandbox
-        super().__init__(task, around)
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
+        self.sandbox = context.sandbox
+        super().__init__(task, context)
 
     def functions(self) -> list[Callable[..., object]]:
         return [self.shell, self.read, self.write, self.search]

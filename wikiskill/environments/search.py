@@ -6,7 +6,7 @@ import aiohttp
 
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.task import Task
-from wikiskill.environments import Surroundings
+from wikiskill.environments import EnvironmentContext
 from wikiskill.environments.toolbox import Toolbox
 from wikiskill.util.bm25 import BM25
 from wikiskill.util.text import one_line
@@ -17,10 +17,10 @@ RESULTS, RESULT_CHARS = 3, 1200
 class Search(Toolbox):
     instructions = "Search as often as you need, then finish with a short answer and nothing else."
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
         super().__init__(task.input, [self.search])
-        self._around, self._corpus = around, task.hidden.get("passages")
-        if not self._corpus and not around.search_url:
+        self._around, self._corpus = context, task.hidden.get("passages")
+        if not self._corpus and not context.search_url:
             raise InputError(
                 "These tasks need live search. Set `search_url` in wikiskill.yaml to a "
                 "SearXNG server."

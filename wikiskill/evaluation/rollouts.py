@@ -19,7 +19,7 @@ from wikiskill.util.concurrency import each
 from wikiskill.util.hashing import digest
 from wikiskill.util.redact import Redactor
 
-Attempter = Callable[[Task, Skills, str], Awaitable[Trace]]
+RolloutFunction = Callable[[Task, Skills, str], Awaitable[Trace]]
 """Runs and grades one task, here or on a cluster. The text tells repeats apart."""
 
 
@@ -52,7 +52,7 @@ class Runner:
 
 @dataclass
 class Rollouts:
-    attempt: Attempter
+    attempt: RolloutFunction
     fingerprint: str
     """Covers the agent, its model, its prompts and the grader."""
     meter: Meter

@@ -83,8 +83,8 @@ class Validator:
         )
         return self.saved(candidate) or await self._score(candidate, stage, order, has_hope)
 
-    async def afresh(self, skills: Skills, stage: str, occasion: str) -> Scorecard:
-        return await self._score(skills, stage, self.tasks, lambda *_: True, occasion)
+    async def measure_again(self, skills: Skills, stage: str, cache_scope: str) -> Scorecard:
+        return await self._score(skills, stage, self.tasks, lambda *_: True, cache_scope)
 
     async def _score(
         self,
@@ -92,7 +92,7 @@ class Validator:
         stage: str,
         order: Sequence[Task],
         goes_on: Callable[[Task, float], bool],
-        occasion: str = "",
+        cache_scope: str = "",
     ) -> Scorecard:
         """Results count in task order, whenever they arrive, so timing never moves a score."""
         arrived: dict[str, tuple[float, str]] = {}
@@ -102,7 +102,7 @@ class Validator:
             nonlocal counted, going
             traces = [
                 await self.rollouts.one(
-                    task, skills, f"{occasion}{repeat or ''}", self.split != "test"
+                    task, skills, f"{cache_scope}{repeat or ''}", self.split != "test"
                 )
                 for repeat in range(self.repeats)
             ]

@@ -22,13 +22,13 @@ class Judge:
     rubric: str
 
     async def grade(self, task: Task, answer: str) -> Grade:
-        async def rule(room: int) -> Grade:
+        async def rule(max_chars: int) -> Grade:
             prompt = self.prompts.render(
                 "judge/judge",
                 rubric=self.rubric,
-                task=clip(task.input, room // 4),
-                expected=clip(task.answer, room // 4),
-                answer=clip(answer, room // 3),
+                task=clip(task.input, max_chars // 4),
+                expected=clip(task.answer, max_chars // 4),
+                answer=clip(answer, max_chars // 3),
             )
             schema = _PASS_OR_FAIL if self.model.small else _RULING
             return await ask_json(self.model, prompt, schema, Grade.model_validate)

@@ -10,13 +10,13 @@ from statistics import fmean
 from typing import Any, Literal
 
 from wikiskill.core.errors import BudgetError, ReplyError
-from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.history import CurationRecord, Iteration, Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.results import Result, ValidationScores
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
-from wikiskill.learning.ledger import Ledger
+from wikiskill.learning.recorder import Recorder
 from wikiskill.learning.reserve import Reserve
 from wikiskill.learning.trial import Trial
 from wikiskill.models.scope import scope
@@ -32,12 +32,12 @@ class Loop:
     resources: Resources
     validator: Validator
     test: Validator
-    ledger: Ledger
+    recorder: Recorder
 
     def __post_init__(self) -> None:
         self.settings, self.rollouts = self.resources.settings, self.resources.rollouts
-        self.workspace, self.progress = self.ledger.workspace, self.rollouts.progress
-        self.start = self.ledger.starting_skills()
+        self.workspace, self.progress = self.recorder.workspace, self.rollouts.progress
+        self.start = self.recorder.starting_skills()
         self.reserve = Reserve(self.rollouts.meter, self.test, self.start)
 
     async def run(self) -> Result:
@@ -54,12 +54,12 @@ class Loop:
         try:
             if best:
                 proof, files = await prove(self.test, self.start, final)
-                self.ledger.tested(proof, files)
+                self.recorder.tested(proof, files)
         except BudgetError as error:
             stopped, detail = "budget", f"{error} The final test is unfinished."
-        self.ledger.commit({}, "Record the spend")
+        self.recorder.commit({}, "Record the spend")
         return Result(
-            iterations=self.ledger.history,
+            iterations=self.recorder.history,
             validation=ValidationScores(
                 baseline=baseline.score if baseline else None, best=best.score if best else None
             ),
@@ -80,7 +80,7 @@ class Loop:
             best = await self._measure(skills)
             if best.score >= 1:
                 return "perfect"
-            if len(self.ledger.history) >= self.settings.iterations:
+            if len(self.recorder.history) >= self.settings.iterations:
                 return "iterations"
             turn = self._turn(skills, best)
             if (plan := self.strategy.plan(turn)) is None:
@@ -88,7 +88,7 @@ class Loop:
             await self._iterate(turn, plan, best)
 
     async def _iterate(self, turn: Turn, plan: Plan, best: Scorecard) -> None:
-        if (traces := self.ledger.studied_traces(turn.number)) is None:
+        if (traces := self.recorder.curated_traces(turn.number)) is None:
             traces = await self._roll_out(turn, plan)
             await self._curate(turn, traces)
         try:
@@ -100,14 +100,14 @@ class Loop:
             self._record(turn, proposal, *await self._validate(turn, proposal, best))
 
     async def _roll_out(self, turn: Turn, plan: Plan) -> list[Trace]:
-        stage, occasion = f"Iteration {turn.number}: training", self._occasion(turn.number)
+        stage, cache_scope = f"Iteration {turn.number}: training", self._cache_scope(turn.number)
         async with self.reserve.watching():
-            traces = await self.rollouts.training(stage, plan.tasks, plan.skills, occasion)
+            traces = await self.rollouts.training(stage, plan.tasks, plan.skills, cache_scope)
         self._warn_if_unused(plan.skills, traces)
         return traces
 
     async def _curate(self, turn: Turn, traces: Sequence[Trace]) -> None:
-        self.ledger.compact_if_due(self.settings.wiki_budget)
+        self.recorder.compact_if_due(self.settings.wiki_budget)
         self.progress.stage(f"Iteration {turn.number}: curating")
         try:
             with scope(turn.number, "curate", self.settings.seed):
@@ -115,14 +115,14 @@ class Loop:
         except ReplyError as error:
             findings = Findings(note=f"The curator's reply could not be used: {error}")
             self.progress.note(findings.note)
-        study = Study(
+        curation = CurationRecord(
             iteration=turn.number,
             train_score=fmean([trace.score or 0 for trace in traces] or [0]),
             traces=[trace.id for trace in traces],
             patterns=list(findings.patterns),
             memory=findings.memory,
         )
-        self.ledger.studied(study, traces, findings)
+        self.recorder.curated(curation, traces, findings)
 
     async def _propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         self.progress.stage(f"Iteration {turn.number}: proposing")
@@ -136,7 +136,7 @@ class Loop:
             return {"verdict": "no_action"}, {}
         trial = Trial(self.validator, turn, proposal.skills, best)
         async with self.reserve.watching():
-            card = await trial.score(proposal.needs_whole_score, self._occasion(turn.number))
+            card = await trial.score(proposal.needs_whole_score, self._cache_scope(turn.number))
         return trial.outcome(card), self.validator.saving(proposal.skills, card)
 
     def _record(
@@ -155,7 +155,7 @@ class Loop:
             rollouts=self.rollouts.meter.rollouts,
             **outcome,
         )
-        self.ledger.decided(iteration, turn.skills, proposal, files)
+        self.recorder.decided(iteration, turn.skills, proposal, files)
         self.progress.iteration(iteration)
 
     async def _measure(self, skills: Skills) -> Scorecard:
@@ -163,7 +163,7 @@ class Loop:
         if (card := self.validator.saved(skills)) is None:
             async with self.reserve.watching():
                 card = await self.validator.measure(skills, "Validation: current skills")
-            self.ledger.measured(skills, card, self.validator.saving(skills, card))
+            self.recorder.measured(skills, card, self.validator.saving(skills, card))
             self.progress.note(f"Validation score: {card.score:.2f}.")
         return card
 
@@ -171,7 +171,7 @@ class Loop:
         """Find a wrong key or a broken agent before anything else is paid for."""
         skills, meter = self.workspace.skills(), self.rollouts.meter
         if (
-            self.ledger.history
+            self.recorder.history
             or not self.settings.iterations
             or not getattr(self.strategy, "needs_optimizer", True)
         ):
@@ -181,20 +181,20 @@ class Loop:
         if not await meter.recall(checked := f"checked/{optimizer.fingerprint}"):
             await optimizer.check()
             await meter.remember(checked, True)
-        await self.rollouts.one(self.resources.tasks[0], skills, self._occasion(1))
+        await self.rollouts.one(self.resources.tasks[0], skills, self._cache_scope(1))
 
     def _turn(self, skills: Skills, best: Scorecard) -> Turn:
-        history, studies = self.ledger.history, self.ledger.studies
+        history, curations = self.recorder.history, self.recorder.curations
         return Turn(
             **vars(self.resources),
             number=len(history) + 1,
             skills=skills,
             best=best.score,
             history=history,
-            studies=studies,
+            curations=curations,
         )
 
-    def _occasion(self, number: int) -> str:
+    def _cache_scope(self, number: int) -> str:
         """Rollouts of one occasion are reused. The paper's procedure has one per iteration."""
         return f"iteration-{number}/" if self.settings.exhaustive else ""
 

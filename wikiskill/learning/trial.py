@@ -31,7 +31,7 @@ class Trial:
     def passes(self, pairs: Paired) -> bool:
         return GATES[self.turn.settings.gate](pairs, len(self._lost) + 1)
 
-    async def score(self, whole: bool, occasion: str) -> Scorecard:
+    async def score(self, whole: bool, cache_scope: str) -> Scorecard:
         validator, stage = self.validator, f"Iteration {self.turn.number}: validating"
         known = validator.workspace.scorecard(
             validator.split, validator.setup, self.candidate.version
@@ -39,7 +39,7 @@ class Trial:
         if self._twin and known:
             return known
         if whole or self.turn.settings.exhaustive:
-            return await validator.afresh(self.candidate, stage, occasion)
+            return await validator.measure_again(self.candidate, stage, cache_scope)
         return await validator.challenge(
             self.candidate, self.best, self.passes, stage, self.turn.settings.futility
         )

@@ -42,13 +42,13 @@ async def ask_json(
 
 async def within_context(model: Model, work: Callable[[int], Awaitable[Value]]) -> Value:
     """Give `work` the characters it may use, and fewer if the server says they do not fit."""
-    room = model.prompt_chars
+    max_chars = model.prompt_chars
     while True:
         try:
-            return await work(room)
+            return await work(max_chars)
         except OverflowedError as error:
-            room //= 2
-            if room < 2000:
+            max_chars //= 2
+            if max_chars < 2000:
                 raise OverflowedError(
                     f"{model.spec} cannot hold even a short prompt ({error}). "
                     "Give the server a larger context, then repeat the command."

@@ -92,7 +92,7 @@ def anchor(name: str) -> str:
 
 
 def _traces(workspace: Workspace, cited: list[str]) -> list[Trace]:
-    latest = [name for study in workspace.studies()[-1:] for name in study.traces]
+    latest = [name for curation in workspace.curations()[-1:] for name in curation.traces]
     names = list(dict.fromkeys([*cited, *latest]))[:MOST_TRACES]
     return [trace for name in names if (trace := workspace.trace(name))]
 

@@ -22,7 +22,7 @@ from wikiskill.skills.state_schema import schema_of
 from wikiskill.state.contexts import CONTEXTS
 from wikiskill.state.history import History
 from wikiskill.state.runtime import Runtime
-from wikiskill.state.store import Keeper
+from wikiskill.state.store import StateStore
 from wikiskill.system.process import fresh_folder
 
 WORLDS = {name: ENVIRONMENTS[name] for name in ("warehouse", "repository")}
@@ -70,7 +70,7 @@ async def play(model: Model, runtime: str, world: str, **data: Any) -> Played:
         agent = Runtime(
             environment,
             context,
-            Keeper(schema_of(skills)),
+            StateStore(schema_of(skills)),
             History(folder / "history.jsonl"),
             skills.prompt if context.keeps_state else "",
             on_prompt=sizes.setdefault,

@@ -10,7 +10,7 @@ from typing import Any
 from wikiskill.core.errors import ReplyError
 from wikiskill.core.schema import Call, Schema, Tool, obj, string
 from wikiskill.models.messages import Reply
-from wikiskill.state.store import FaultError, Keeper, patch_schema
+from wikiskill.state.store import FaultError, StateStore, patch_schema
 from wikiskill.util.json_text import find_json
 
 
@@ -22,14 +22,14 @@ class Decision:
     call: Call
 
 
-def reply_schema(keeper: Keeper | None, tools: Sequence[Tool], brief: bool) -> Schema:
+def reply_schema(store: StateStore | None, tools: Sequence[Tool], brief: bool) -> Schema:
     """Reasoning comes first, so that a model held to the schema can still think."""
     fields = {"reasoning": string(maxLength=120) if brief else string()}
-    fields |= {"state_patch": patch_schema(keeper.schema)} if keeper else {}
+    fields |= {"state_patch": patch_schema(store.schema)} if store else {}
     return obj(**fields, action={"anyOf": [tool.call_schema for tool in tools]})
 
 
-def decide(reply: Reply, keeper: Keeper, keeps_state: bool, tools: Sequence[Tool]) -> Decision:
+def decide(reply: Reply, store: StateStore, keeps_state: bool, tools: Sequence[Tool]) -> Decision:
     """Raises FaultError, having changed nothing."""
     if reply.failure:
         raise FaultError("cut_off", f"{reply.failure.capitalize()}. Be brief.")
@@ -41,7 +41,7 @@ def decide(reply: Reply, keeper: Keeper, keeps_state: bool, tools: Sequence[Tool
         raise FaultError("broken_json", "The reply must be one JSON object with an `action`.")
     patch = value.get("state_patch") if keeps_state else None
     patch = {} if patch is None else patch
-    state = keeper.merged(patch)
+    state = store.merged(patch)
     try:
         call = _call(value["action"], tools).checked(tools)
     except (ReplyError, ValueError, RecursionError) as error:

@@ -13,7 +13,7 @@ from wikiskill.state.adapting import ProvisionalRules
 from wikiskill.state.contexts import StateOnly
 from wikiskill.state.history import Event, History
 from wikiskill.state.replies import Decision, decide, reply_schema
-from wikiskill.state.store import FaultError, Keeper, compact
+from wikiskill.state.store import FaultError, StateStore, compact
 from wikiskill.util.text import clip
 
 TRIES = 3
@@ -29,7 +29,7 @@ RECALL = Tool(
 class Runtime:
     environment: Environment
     context: StateOnly
-    keeper: Keeper
+    store: StateStore
     history: History
     instructions: str
     """The task's instruction and the skills."""
@@ -42,14 +42,14 @@ class Runtime:
     answer: str | None = None
 
     def __post_init__(self) -> None:
-        keeper = self.keeper if self.context.keeps_state else None
+        store = self.store if self.context.keeps_state else None
         recalls = type(self.context) is StateOnly
         self.tools = [
             *self.environment.tools,
             *[RECALL] * recalls,
             *[FINISH] * (not self.environment.horizon),
         ]
-        self._schema = reply_schema(keeper, self.tools, self.context.model.small)
+        self._schema = reply_schema(store, self.tools, self.context.model.small)
         self._system = ""
         self._pending = ""
         self._actions = 0
@@ -77,7 +77,7 @@ class Runtime:
         self.observation = self._pending = opening
         if not await self._resume():
             self.history.append(
-                {"event": "start", "step": 0, "state": self.keeper.state, "observation": opening}
+                {"event": "start", "step": 0, "state": self.store.state, "observation": opening}
             )
         self._system = self.context.prompts.render(
             "agent/state",
@@ -86,7 +86,7 @@ class Runtime:
             task="" if self.environment.horizon else opening,
             tools=self.tools,
             keeps_state=self.context.keeps_state,
-            schema="" if self.keeper.is_residual else compact(self.keeper.schema),
+            schema="" if self.store.is_residual else compact(self.store.schema),
         )
         if not self.environment.horizon and self.step == 0:
             self.observation = self._pending = "You have not acted yet."
@@ -116,7 +116,7 @@ class Runtime:
         if open_call:
             self._report_unknown(open_call)
         if saved:
-            self.keeper.adopt(saved[0])
+            self.store.adopt(saved[0])
         return bool(saved)
 
     def _report_unknown(self, call: Call) -> None:
@@ -130,7 +130,7 @@ class Runtime:
         self._absorb(call, result)
 
     async def _decide(self) -> Decision | None:
-        state = self.keeper.render() if self.context.keeps_state else ""
+        state = self.store.render() if self.context.keeps_state else ""
         rules = self.rules.render() if self.rules else ""
         latest = f"Observation: {clip(self.observation, OBSERVATION_LIMIT)}"
         prompt = "\n\n".join(filter(None, (state, rules, await self.context.past(), latest)))
@@ -141,7 +141,7 @@ class Runtime:
             messages = [system(self._system), user(prompt + complaint)]
             reply = await self.context.model.ask(messages, schema=self._schema)
             try:
-                decision = decide(reply, self.keeper, self.context.keeps_state, self.tools)
+                decision = decide(reply, self.store, self.context.keeps_state, self.tools)
             except FaultError as fault:
                 self.faults[fault.kind] += 1
                 self.history.append(
@@ -170,7 +170,7 @@ class Runtime:
         }
         self.history.append(result)
         if outcome.ok:  # A refused action must leave no false state behind.
-            self.keeper.state = decision.state
+            self.store.state = decision.state
         self._absorb(call, result)
         if self.rules and (rule := await self.rules.consider(call, outcome)):
             self.history.append({"event": "rule", "step": step, "rule": rule})

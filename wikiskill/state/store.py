@@ -39,7 +39,7 @@ def compact(state: Any) -> str:
     return json.dumps(state, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
 
 
-class Keeper:
+class StateStore:
     def __init__(self, schema: Schema | None, limit: int = STATE_LIMIT) -> None:
         from jsonschema import Draft202012Validator
 

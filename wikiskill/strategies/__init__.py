@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from wikiskill.core.history import Iteration, Study
+from wikiskill.core.history import CurationRecord, Iteration
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.record import Files
 from wikiskill.core.settings import Settings
@@ -48,7 +48,12 @@ class Turn(Resources):
     skills: Skills
     best: float
     history: Sequence[Iteration]
-    studies: Sequence[Study]
+    curations: Sequence[CurationRecord]
+
+    @property
+    def studies(self) -> Sequence[CurationRecord]:
+        """The released name of `curations`."""
+        return self.curations
 
     def random(self, purpose: str) -> random.Random:
         return random.Random(digest(self.settings.seed, self.number, purpose))

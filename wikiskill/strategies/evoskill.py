@@ -102,9 +102,9 @@ class EvoSkill:
             (failed[:2], 5),
             (shortest, 5),
         ):
-            room = turn.optimizer().prompt_chars // 2 // len(shown)
+            max_chars = turn.optimizer().prompt_chars // 2 // len(shown)
             values = {
-                "traces": [t.render(room) for t in shown],
+                "traces": [t.render(max_chars) for t in shown],
                 "history": history[-lines:],
                 "names": turn.skills.names,
             }

@@ -30,7 +30,7 @@ class SkillOpt:
 
     async def curate(self, turn: Turn, traces: Sequence[Trace]) -> Findings:
         """The slow update, once two epochs have ended and after each one from then on."""
-        memory = dict(turn.studies[-1].memory) if turn.studies else {}
+        memory = dict(turn.curations[-1].memory) if turn.curations else {}
         epoch, step = divmod(turn.number - 1, _steps_an_epoch(turn))
         if step == 0 and epoch >= 2:
             memory |= await self._review(turn, memory)
@@ -60,7 +60,7 @@ class SkillOpt:
         return updates
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
-        skill, memory = working_skill(turn), turn.studies[-1].memory
+        skill, memory = working_skill(turn), turn.curations[-1].memory
         body = _GUIDANCE.sub("", skill.body)
         budget = round(3 + math.cos(math.pi * (turn.number - 1) / max(turn.settings.iterations, 1)))
         this_epoch = turn.history[len(turn.history) - (turn.number - 1) % _steps_an_epoch(turn) :]

@@ -46,7 +46,7 @@ class Trace2Skill:
             )
             return list(reply.get("edits", []))
 
-        reports = turn.studies[-1].memory["reports"]
+        reports = turn.curations[-1].memory["reports"]
         mapped = await patches.in_parallel(
             turn, reports, lambda report: ask("patch", 1 if small else 3, report=report)
         )

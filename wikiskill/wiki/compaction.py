@@ -31,7 +31,7 @@ def size(wiki: Wiki) -> int:
 def compacting(wiki: Wiki, budget: int) -> tuple[Files, str]:
     """Files and a commit message. It aims at half the budget, so that it is rarely due."""
     patterns, merged = _merge_duplicates(wiki.patterns())
-    stale = _stale(wiki, patterns, room=budget * 3 // 10)
+    stale = _stale(wiki, patterns, chars_left=budget * 3 // 10)
     active = {name: pattern for name, pattern in patterns.items() if name not in stale}
     retired = [patterns[name] for name in stale] + [pattern for pattern, _ in merged]
 
@@ -81,28 +81,28 @@ def _merge_duplicates(
     return kept, merged
 
 
-def _stale(wiki: Wiki, patterns: Mapping[str, Pattern], room: int) -> list[str]:
+def _stale(wiki: Wiki, patterns: Mapping[str, Pattern], chars_left: int) -> list[str]:
     """The patterns that do not fit once the most recently touched ones are in."""
-    touched = {name: s.iteration for s in wiki.workspace.studies() for name in s.patterns}
+    touched = {name: s.iteration for s in wiki.workspace.curations() for name in s.patterns}
     stale = []
     for name in sorted(patterns, key=lambda name: -touched.get(name, 0)):
-        room -= len(patterns[name].page) + len(patterns[name].summary)
-        if room < 0:
+        chars_left -= len(patterns[name].page) + len(patterns[name].summary)
+        if chars_left < 0:
             stale.append(name)
     return stale
 
 
-def _split_recent(page: str, room: int) -> tuple[list[str], str]:
+def _split_recent(page: str, chars_left: int) -> tuple[list[str], str]:
     """The old entries, and the text of the newest ones that fit."""
     entries = re.split(r"(?m)^(?=## Iteration )", page)[1:]
     recent = ""
-    while entries and len(entries[-1]) + len(recent) <= room:
+    while entries and len(entries[-1]) + len(recent) <= chars_left:
         recent = entries.pop() + recent
     return entries, recent
 
 
-def _condensed_log(wiki: Wiki, room: int) -> dict[str, str]:
-    old, recent = _split_recent(wiki.read(LOG), room)
+def _condensed_log(wiki: Wiki, chars_left: int) -> dict[str, str]:
+    old, recent = _split_recent(wiki.read(LOG), chars_left)
     if not old:
         return {}
     number = len(list(wiki.workspace.root.glob("wiki/archive/_log-*.md"))) + 1
@@ -111,9 +111,9 @@ def _condensed_log(wiki: Wiki, room: int) -> dict[str, str]:
     return {path: head, LOG: f"{EMPTY_WIKI[LOG]}\n{link(LOG, path, 'Earlier entries')}\n\n{recent}"}
 
 
-def _condensed_impact(wiki: Wiki, room: int) -> dict[str, str]:
+def _condensed_impact(wiki: Wiki, chars_left: int) -> dict[str, str]:
     """An old proposal shrinks to one line, which still links to its whole page."""
-    old, recent = _split_recent(wiki.read(IMPACT), room)
+    old, recent = _split_recent(wiki.read(IMPACT), chars_left)
     if not old:
         return {}
     lines = "".join(f"- {one_line(entry[3:].partition('```')[0], 600)}\n" for entry in old)

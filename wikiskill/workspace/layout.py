@@ -9,7 +9,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from wikiskill.core.errors import InputError
-from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.history import CurationRecord, Iteration, Scorecard
 from wikiskill.core.record import Files, Record
 from wikiskill.core.results import Proof, Usage
 from wikiskill.core.settings import FILE_NAME, Settings
@@ -24,7 +24,7 @@ from wikiskill.workspace.store import OWNED, Store
 
 Kind = TypeVar("Kind", bound=Record)
 
-ITERATIONS, STUDIES = "results/iterations.jsonl", "results/studies.jsonl"
+ITERATIONS, CURATIONS = "results/iterations.jsonl", "results/studies.jsonl"
 LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
 RETIRED = "tasks/retired"
 EFFECTS = "results/rule-effects.json"
@@ -81,8 +81,8 @@ class Workspace(Store):
     def iterations(self) -> list[Iteration]:
         return self._lines(ITERATIONS, Iteration)
 
-    def studies(self) -> list[Study]:
-        return self._lines(STUDIES, Study)
+    def curations(self) -> list[CurationRecord]:
+        return self._lines(CURATIONS, CurationRecord)
 
     def looks(self) -> list[Proof]:
         return self._lines(LOOKS, Proof)

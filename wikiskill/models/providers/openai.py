@@ -44,9 +44,9 @@ class OpenAIChat(HttpChatModel):
     def refused(self, body: dict[str, Any], message: str) -> RunError | None:
         asked = body.get("max_tokens") or body.get("max_completion_tokens") or 0
         if stated := _STATED_LIMIT.search(message):
-            room = int(stated[1]) // (4 if OVERFLOW.search(message) else 1)
-            if 16 < room < asked:
-                self._longest_reply = room
+            limit = int(stated[1]) // (4 if OVERFLOW.search(message) else 1)
+            if 16 < limit < asked:
+                self._longest_reply = limit
                 return AdjustedError("the server allows only shorter replies")
         if OVERFLOW.search(message):
             return None

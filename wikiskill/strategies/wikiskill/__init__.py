@@ -27,11 +27,11 @@ class WikiSkill:
             return Findings()
         model = turn.optimizer()
         curate = small_curator.curate if model.small else curator.curate
-        return await within_context(model, lambda room: curate(turn, traces, room))
+        return await within_context(model, lambda max_chars: curate(turn, traces, max_chars))
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         model = turn.optimizer()
         form = SmallDraft if model.small else FreeDraft
         return await within_context(
-            model, lambda room: propose(turn, traces, form(turn, traces, room), room)
+            model, lambda max_chars: propose(turn, traces, form(turn, traces, max_chars), max_chars)
         )

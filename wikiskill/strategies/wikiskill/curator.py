@@ -10,7 +10,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.models.structured import ask_json
 from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.strategies import Findings, Turn
-from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS, Reading, sample
+from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS, PromptBudget, sample
 from wikiskill.util.text import slug
 from wikiskill.wiki.pages import INDEX, LOG, Pattern
 from wikiskill.wiki.verdicts import rejection_lines
@@ -25,23 +25,23 @@ CURATION = obj(
 )
 
 
-async def curate(turn: Turn, traces: Sequence[Trace], room: int) -> Findings:
-    wiki, reading, chosen = turn.wiki, Reading(room), sample(turn, traces)
+async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Findings:
+    wiki, budget, chosen = turn.wiki, PromptBudget(max_chars), sample(turn, traces)
     patterns = wiki.patterns()
-    each = min(TRACE_CHARS, int(room * 0.4) // max(len(chosen), 1))
+    each = min(TRACE_CHARS, int(max_chars * 0.4) // max(len(chosen), 1))
     if shortened := sum(trace.render(each) != trace.render(10**9) for trace in chosen):
-        reading.cut.append(f"the middle of {shortened} traces")
+        budget.cut.append(f"the middle of {shortened} traces")
     pages = [f"--- {pattern.name}\n{pattern.content}" for pattern in patterns.values()]
     prompt = turn.render(
         "wikiskill/curator",
-        skills=reading.text("the skills", "\n".join(skill.text for skill in turn.skills), 0.1),
-        index=reading.text("the index", wiki.read(INDEX), 0.06),
-        pages=reading.items("pages", pages, 0.2),
-        log=reading.text("the log", wiki.read(LOG), 0.05),
-        rejections=reading.items("rejections", rejection_lines(turn.history)[::-1], 0.04),
+        skills=budget.text("the skills", "\n".join(skill.text for skill in turn.skills), 0.1),
+        index=budget.text("the index", wiki.read(INDEX), 0.06),
+        pages=budget.items("pages", pages, 0.2),
+        log=budget.text("the log", wiki.read(LOG), 0.05),
+        rejections=budget.items("rejections", rejection_lines(turn.history)[::-1], 0.04),
         traces=[trace.render(each) for trace in chosen],
     )
-    cut = reading.report(turn, "curator")
+    cut = budget.report(turn, "curator")
 
     def accept(reply: dict[str, Any]) -> Findings:
         changed: dict[str, Pattern] = {}

@@ -13,7 +13,7 @@ from wikiskill.skills.state_schema import parse_schema
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.wikiskill.combining import combined
 from wikiskill.strategies.wikiskill.curator import page_name
-from wikiskill.strategies.wikiskill.sampling import Reading
+from wikiskill.strategies.wikiskill.sampling import PromptBudget
 from wikiskill.util.text import fold, one_line, slug
 from wikiskill.wiki.pages import IMPACT, INDEX
 from wikiskill.wiki.verdicts import rejection_lines
@@ -39,8 +39,8 @@ class FreeDraft:
     reads = 20
     max_tokens: int | None = None
 
-    def __init__(self, turn: Turn, traces: Sequence[Trace], room: int) -> None:
-        self.turn, reading = turn, Reading(room)
+    def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
+        self.turn, budget = turn, PromptBudget(max_chars)
         self.searches = has_wiki = turn.settings.wiki != "none"
         used = {name for trace in traces if not trace.passed for name in trace.skills_used or ()}
         by_use = sorted(turn.skills, key=lambda skill: skill.name not in used)
@@ -56,14 +56,14 @@ class FreeDraft:
         self.briefing = turn.render(
             "wikiskill/briefing",
             best=turn.best,
-            names=reading.items("skill names", [skill.name for skill in by_use], 0.02),
-            skills=reading.items("skills", [_listing(skill) for skill in by_use], 0.15),
-            index=reading.text("the index", turn.wiki.read(INDEX), 0.08) if has_wiki else "",
-            rejections=reading.items("rejections", rejections, 0.12),
-            impact=reading.text("skill-impact.md", turn.wiki.read(IMPACT), 0.1) if has_wiki else "",
-            outcomes=reading.items("training results", outcomes, 0.12),
+            names=budget.items("skill names", [skill.name for skill in by_use], 0.02),
+            skills=budget.items("skills", [_listing(skill) for skill in by_use], 0.15),
+            index=budget.text("the index", turn.wiki.read(INDEX), 0.08) if has_wiki else "",
+            rejections=budget.items("rejections", rejections, 0.12),
+            impact=budget.text("skill-impact.md", turn.wiki.read(IMPACT), 0.1) if has_wiki else "",
+            outcomes=budget.items("training results", outcomes, 0.12),
         )
-        reading.report(turn, "proposer")
+        budget.report(turn, "proposer")
 
     def build(self, proposal: dict[str, Any]) -> Proposal:
         turn, summary = self.turn, one_line(proposal.get("summary", ""))

@@ -35,7 +35,7 @@ class Draft(Protocol):
     def build(self, proposal: dict[str, Any]) -> Proposal: ...
 
 
-async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, room: int) -> Proposal:
+async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: int) -> Proposal:
     finish = Tool(
         name="finish", description="Submit the proposal.", parameters=obj(proposal=draft.proposal)
     )
@@ -45,8 +45,8 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, room: int) 
     pages_read: list[str] = []
     problems: list[str] = []
 
-    def room_left() -> int:
-        return room - sum(
+    def chars_left() -> int:
+        return max_chars - sum(
             len(message["content"]) + len(str(message.get("calls", ""))) for message in messages
         )
 
@@ -73,11 +73,11 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, room: int) 
             raise ReplyError("Only raw/ and skills/ can be read.")
         pages_read.append(arguments["path"])
         return read_file(
-            turn.wiki, arguments["path"], traces, max(min(room_left() // 3, TRACE_CHARS), 300)
+            turn.wiki, arguments["path"], traces, max(min(chars_left() // 3, TRACE_CHARS), 300)
         )
 
     for step in range(draft.reads + BAD_PROPOSALS):
-        must_finish = step >= draft.reads or room_left() < room // 8
+        must_finish = step >= draft.reads or chars_left() < max_chars // 8
         offered = [finish] if must_finish else tools
         if must_finish and messages[-1]["role"] == "tool":
             messages[-1] = messages[-1] | {
@@ -120,4 +120,4 @@ def _with_patterns(turn: Turn, proposal: Proposal, pages_read: Sequence[str]) ->
     known = turn.wiki.patterns()
     named = [n for n in known if n in proposal.patterns or n in proposal.purpose.replace("_", "-")]
     read = [name for name in known if any(path.endswith(f"/{name}.md") for path in pages_read)]
-    return replace(proposal, patterns=named or read or turn.studies[-1].patterns)
+    return replace(proposal, patterns=named or read or turn.curations[-1].patterns)

@@ -28,22 +28,22 @@ def imported(turn: Turn) -> list[Trace]:
     return [trace for name in due if (trace := workspace.trace(name))]
 
 
-class Reading:
+class PromptBudget:
     """Fits texts to their share of the context, and keeps a list of what it cut."""
 
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self, max_chars: int) -> None:
+        self.max_chars = max_chars
         self.cut: list[str] = []
 
     def text(self, name: str, text: str, share: float) -> str:
-        shown = clip(text, int(self.room * share))
+        shown = clip(text, int(self.max_chars * share))
         if shown != text:
             self.cut.append(name)
         return shown
 
     def items(self, name: str, items: Sequence[str], share: float) -> list[str]:
         """The first items that fit, each of them whole."""
-        left, shown = self.room * share, []
+        left, shown = self.max_chars * share, []
         for item in items:
             if len(item) < left:
                 shown.append(item)

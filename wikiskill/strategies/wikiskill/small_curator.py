@@ -19,7 +19,7 @@ FAILURES_SHOWN, TEXTS_SHOWN = 3, 5
 RULE = "Rule: "
 
 
-async def curate(turn: Turn, traces: Sequence[Trace], room: int) -> Findings:
+async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Findings:
     known, found = turn.wiki.patterns(), []
     confusions = by_label(turn, traces)[:MOST_LABELS] if turn.labels else []
     others = imported(turn) if turn.labels else sample(turn, traces)
@@ -29,7 +29,7 @@ async def curate(turn: Turn, traces: Sequence[Trace], room: int) -> Findings:
             found.append(await _confusion(turn, group, known.get(label_page(group[0].expected))))
     for trace in mistakes:
         with contextlib.suppress(ReplyError):
-            found.append(await _mistake(turn, trace, min(room // 4, 2000)))
+            found.append(await _mistake(turn, trace, min(max_chars // 4, 2000)))
     if not found and (confusions or mistakes):
         raise ReplyError("none of its answers could be used")
     pages = {
@@ -84,8 +84,8 @@ async def _confusion(turn: Turn, group: Sequence[Trace], old: Pattern | None) ->
     )
 
 
-async def _mistake(turn: Turn, trace: Trace, room: int) -> Pattern:
-    prompt = turn.render("wikiskill/small_mistake", trace=trace.render(room))
+async def _mistake(turn: Turn, trace: Trace, max_chars: int) -> Pattern:
+    prompt = turn.render("wikiskill/small_mistake", trace=trace.render(max_chars))
     schema = obj(
         mistake=string(minLength=3, maxLength=120), rule=string(minLength=3, maxLength=160)
     )

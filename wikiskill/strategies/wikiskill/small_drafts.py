@@ -10,7 +10,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill
-from wikiskill.strategies.wikiskill.sampling import Reading, sample
+from wikiskill.strategies.wikiskill.sampling import PromptBudget, sample
 from wikiskill.strategies.wikiskill.small_curator import MOST_LABELS, by_label, label_page, rule_of
 from wikiskill.util.text import fold, one_line, plural
 from wikiskill.wiki.pages import Pattern
@@ -25,8 +25,8 @@ class SmallDraft:
     searches = False
     max_tokens: int | None = 250
 
-    def __init__(self, turn: Turn, traces: Sequence[Trace], room: int) -> None:
-        self.turn, self.traces, reading = turn, traces, Reading(room)
+    def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
+        self.turn, self.traces, budget = turn, traces, PromptBudget(max_chars)
         has_wiki = turn.settings.wiki != "none"
         self.patterns = self._recent_patterns() if has_wiki else self._raw_failures()
         names = list(self.patterns)
@@ -45,18 +45,18 @@ class SmallDraft:
         self.system = turn.render("wikiskill/small_proposer")
         self.briefing = turn.render(
             "wikiskill/small_briefing",
-            patterns=reading.items(
+            patterns=budget.items(
                 "patterns", [f"{n}: {p.summary}" for n, p in self.patterns.items()], 0.3
             ),
-            rejections=reading.items(
+            rejections=budget.items(
                 "rejections", rejection_lines(turn.history)[::-1] if has_wiki else [], 0.3
             ),
         )
-        reading.report(turn, "proposer")
+        budget.report(turn, "proposer")
 
     def _recent_patterns(self) -> dict[str, Pattern]:
         known = self.turn.wiki.patterns()
-        return {name: known[name] for name in self.turn.studies[-1].patterns if name in known}
+        return {name: known[name] for name in self.turn.curations[-1].patterns if name in known}
 
     def _raw_failures(self) -> dict[str, Pattern]:
         """Without a wiki there are no rules and no memory, only this iteration's failures."""

@@ -13,23 +13,23 @@ from typing import Any
 from wikiskill.core.errors import RunError, missing_extra
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.environments import Outcome, Surroundings
+from wikiskill.environments import EnvironmentContext, Outcome
 from wikiskill.environments.toolbox import Toolbox
 
 ENGINE_SECONDS = 300
 
 
-class Household(Toolbox):
+class Alfworld(Toolbox):
     instructions = (
         "You are in a house. Reach the goal by giving one of the listed commands at a time."
     )
     horizon = 50
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
         if not importlib.util.find_spec("alfworld"):
             raise missing_extra("ALFWorld", "alfworld")
         super().__init__("", [self.act])
-        self._game, self._won = around.root / task.hidden["game"], False
+        self._game, self._won = context.root / task.hidden["game"], False
         self._worker: asyncio.subprocess.Process | None = None
 
     async def reset(self) -> str:

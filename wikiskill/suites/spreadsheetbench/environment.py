@@ -12,7 +12,7 @@ from typing import Any
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.environments import Surroundings
+from wikiskill.environments import EnvironmentContext
 from wikiskill.environments.folder import Folder
 
 _RANGE = re.compile(r"\s*(?:(.+?)!)??'?\$?([A-Z]+\$?\d*(?::\$?[A-Z]*\$?\d*)?)'?\s*(?:,|$)")
@@ -26,13 +26,13 @@ class Spreadsheet(Folder):
         "Save the changed workbook as output.xlsx, then finish."
     )
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
         if not shutil.which("soffice"):
             raise InputError(
                 "Spreadsheet tasks need LibreOffice to recalculate. Install it (soffice)."
             )
-        super().__init__(task, around)
-        self._golden, self._position = around.root / task.hidden["golden"], task.data["position"]
+        super().__init__(task, context)
+        self._golden, self._position = context.root / task.hidden["golden"], task.data["position"]
 
     async def grade(self, answer: str) -> Grade:
         output = self.folder / "output.xlsx"

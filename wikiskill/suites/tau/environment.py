@@ -6,7 +6,7 @@ import json
 from wikiskill.core.errors import RunError
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.environments import Outcome, Surroundings
+from wikiskill.environments import EnvironmentContext, Outcome
 from wikiskill.environments.toolbox import RefusedError, Toolbox
 from wikiskill.graders.judge import Judge
 from wikiskill.models.messages import Message, system, user
@@ -18,17 +18,17 @@ DOMAINS = {"retail": Retail, "airline": Airline}
 FAREWELL = "###STOP###"
 
 
-class Desk(Toolbox):
+class CustomerService(Toolbox):
     needs_customer = True
     horizon = 60
 
-    def __init__(self, task: Task, around: Surroundings) -> None:
-        assert around.customer
-        self._task, self._root = task, around.root
-        self._customer, self._prompts = around.customer()
+    def __init__(self, task: Task, context: EnvironmentContext) -> None:
+        assert context.customer
+        self._task, self._root = task, context.root
+        self._customer, self._prompts = context.customer()
         self.domain = self._fresh_domain()
         super().__init__("", [self.respond, *self.domain._tools()])
-        policy = (around.root / task.hidden["policy"]).read_text(encoding="utf-8")
+        policy = (context.root / task.hidden["policy"]).read_text(encoding="utf-8")
         self.instructions = f"{policy}\n\nUse `respond` to speak to the customer."
         script = self._prompts.render(
             "judge/customer", scenario=task.data["scenario"], farewell=FAREWELL

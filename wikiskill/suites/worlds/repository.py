@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.environments import Surroundings
+from wikiskill.environments import EnvironmentContext
 from wikiskill.environments.toolbox import RefusedError
 from wikiskill.suites.worlds.simulation import Simulation
 
@@ -28,7 +28,7 @@ class Repository(Simulation):
         "a change needs a new commit. Each notice is shown once. Wait if nothing can be done."
     )
 
-    def __init__(self, task: Task, around: Surroundings | None = None) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext | None = None) -> None:
         super().__init__(task, [self.commit, self.create_pr, self.merge, self.fix_ci, self.wait])
         self.branches: dict[str, Branch] = {}
         self._features = max(self.horizon // STEPS_A_FEATURE, 1)

@@ -4,7 +4,7 @@ import random
 
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.environments import Outcome, Surroundings
+from wikiskill.environments import EnvironmentContext, Outcome
 from wikiskill.environments.toolbox import RefusedError
 from wikiskill.suites.worlds.simulation import Simulation
 
@@ -19,7 +19,7 @@ class Warehouse(Simulation):
         "shelf. An audit tells you where an item really is now."
     )
 
-    def __init__(self, task: Task, around: Surroundings | None = None) -> None:
+    def __init__(self, task: Task, context: EnvironmentContext | None = None) -> None:
         super().__init__(task, [self.store, self.ship, self.move, self.wait])
         self._most = min(task.data.get("stock", 400), 400)
         self.stock: dict[str, str] = {}

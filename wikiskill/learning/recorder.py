@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.history import Iteration, Scorecard, Study
+from wikiskill.core.history import CurationRecord, Iteration, Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
 from wikiskill.core.trace import Trace
@@ -16,20 +16,20 @@ from wikiskill.wiki import compaction
 from wikiskill.wiki.pages import Wiki
 from wikiskill.wiki.verdicts import headline, recording
 from wikiskill.workspace.layout import (
+    CURATIONS,
     ITERATIONS,
     SPEND,
     START,
-    STUDIES,
     Workspace,
     saving,
     saving_version,
 )
 
 
-class Ledger:
+class Recorder:
     def __init__(self, workspace: Workspace, meter: Meter) -> None:
         self.workspace, self.meter, self.wiki = workspace, meter, Wiki(workspace)
-        self.history, self.studies = workspace.iterations(), workspace.studies()
+        self.history, self.curations = workspace.iterations(), workspace.curations()
 
     def commit(self, files: Files, message: str) -> None:
         self.workspace.commit({**files, **saving(SPEND, self.meter.usage)}, message)
@@ -47,16 +47,19 @@ class Ledger:
     def measured(self, skills: Skills, card: Scorecard, files: Files) -> None:
         self.commit(files, f"Validation score with {_names(skills)}: {card.score:.2f}")
 
-    def studied(self, study: Study, traces: Sequence[Trace], findings: Findings) -> None:
-        found = f"found {', '.join(study.patterns)}" if study.patterns else "no new pattern"
-        title = f"Iteration {study.iteration}: {found}"
-        scored = f"Training score {study.train_score:.2f} on {plural(len(traces), 'task')}." * bool(
-            traces
+    def curated(
+        self, curation: CurationRecord, traces: Sequence[Trace], findings: Findings
+    ) -> None:
+        found = f"found {', '.join(curation.patterns)}" if curation.patterns else "no new pattern"
+        title = f"Iteration {curation.iteration}: {found}"
+        scored = (
+            f"Training score {curation.train_score:.2f} on {plural(len(traces), 'task')}."
+            * bool(traces)
         )
         story = f"{scored}\n\n{findings.note}".strip()
         files = {
             **findings.files,
-            **self.workspace.appending(STUDIES, study),
+            **self.workspace.appending(CURATIONS, curation),
             **self.wiki.logging(title, story),
         }
         for trace in traces:
@@ -64,13 +67,15 @@ class Ledger:
                 files |= saving(trace.path, trace)
         subject = one_line(title, 100)
         self.commit(files, "\n\n".join([subject, *[title] * (subject != title), story]))
-        self.studies.append(study)
+        self.curations.append(curation)
 
-    def studied_traces(self, number: int) -> list[Trace] | None:
+    def curated_traces(self, number: int) -> list[Trace] | None:
         """The traces of an iteration that was interrupted after its curator had finished."""
-        if not self.studies or self.studies[-1].iteration != number:
+        if not self.curations or self.curations[-1].iteration != number:
             return None
-        return [trace for name in self.studies[-1].traces if (trace := self.workspace.trace(name))]
+        return [
+            trace for name in self.curations[-1].traces if (trace := self.workspace.trace(name))
+        ]
 
     def decided(
         self, iteration: Iteration, before: Skills, proposal: Proposal, files: Files
