@@ -14,21 +14,18 @@ import openpyxl
 from langchain_core.language_models import FakeListChatModel
 
 from wikiskill.agents.tools import ToolAgent
-from wikiskill.api.components import Components
 from wikiskill.api.preparation import prepare
 from wikiskill.api.standalone import lone_model
-from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.schema import Call
 from wikiskill.environments import EnvironmentContext
-from wikiskill.models.journal import Journal
-from wikiskill.models.meter import Meter
+from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.skills.skill import Skills, write_files
 from wikiskill.suites.alfworld.environment import Alfworld
 from wikiskill.suites.alfworld.worker import start
 from wikiskill.suites.spreadsheetbench.environment import Spreadsheet
 from wikiskill.suites.tau.environment import CustomerService
-from wikiskill.system.attempt_folder import attempt_folder, new_attempt
+from wikiskill.system.context import attempt_folder, new_attempt
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block, each
 from wikiskill.workspace.layout import Workspace
@@ -56,10 +53,7 @@ def loaded(root, data, name, limit):
 def gold_answers(data, name, limit=None):
     with fresh_folder() as root:
         plan = loaded(root, data, name, limit)
-        grader, tasks = (
-            Components(plan.settings, root, plan.labels, Meter(Journal(), Progress())).grader,
-            plan.tasks,
-        )
+        grader, tasks = TEXT_GRADERS[plan.settings.grader](plan.settings, plan.labels), plan.tasks
 
     async def passes(shift):
         answers = (tasks[(n + shift) % len(tasks)].answer for n in range(len(tasks)))

@@ -17,12 +17,11 @@ from gepa.core.adapter import EvaluationBatch
 
 from wikiskill.api.preparation import prepare
 from wikiskill.api.running import build_components
-from wikiskill.core.progress import Progress
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.models.base import Options
-from wikiskill.models.journal import Journal
+from wikiskill.models.budget import Budget
+from wikiskill.models.cache import Cache
 from wikiskill.models.messages import user
-from wikiskill.models.meter import Meter
 from wikiskill.skills.skill import Skill, Skills
 from wikiskill.workspace.layout import Workspace
 
@@ -53,11 +52,11 @@ class Adapter:
 
     def reflect(self, prompt):
         """One bounded try, cut off or not, as gepa would get from a server."""
-        channel = self.components.model("optimizer").channel
+        channel = self.components.models.get("optimizer").channel
         options = Options(
             max_tokens=REFLECTION_TOKENS,
             temperature=channel.role.temperature,
-            seed=self.components.meter.calls,
+            seed=self.components.models.budget.meter.calls,
         )
         return self.wait(channel.send([user(prompt)], options)).text
 
@@ -70,7 +69,7 @@ def main() -> None:
     workspace, began = Workspace.open(arguments.control), time.monotonic()
     plan = prepare(workspace, {}, reread=False)
     components, splits = (
-        build_components(plan, Meter(Journal(), Progress()), learns=False),
+        build_components(plan, Budget(), Cache(), learns=False),
         plan.splits,
     )
     with asyncio.Runner() as runner:
@@ -85,7 +84,7 @@ def main() -> None:
             seed=plan.settings.seed,
         )
         scores = adapter.evaluate(splits["test"], result.best_candidate).scores
-        runner.run(components.aclose())
+        runner.run(components.models.aclose())
     bare = workspace.scorecard("test", workspace.looks()[-1].setup, Skills().version).scores
     pairs = Paired.of(s - bare[task.id] for task, s in zip(splits["test"], scores, strict=True))
     report = {
@@ -93,7 +92,7 @@ def main() -> None:
         "gain": pairs.gain,
         "interval": pairs.interval(),
         "rollouts": result.total_metric_calls - len(splits["validation"]),
-        "usage": components.meter.usage.model_dump(),
+        "usage": components.models.budget.meter.usage.model_dump(),
         "seconds": round(time.monotonic() - began),
         "skill": result.best_candidate["skill"],
     }

@@ -2,7 +2,7 @@
 
 import json
 
-from wikiskill.cli.settings import FLAGS, FOR_COMPARISONS
+from wikiskill.cli.settings import setting_flags
 from wikiskill.core.settings import Role, Settings
 
 HEAD = """\
@@ -21,13 +21,13 @@ its fields from the role before it.
 
 
 def rows(section: type) -> str:
+    flags = {flag.name for flag in setting_flags()}
     lines = ["", "| Name | Flag | Default | Meaning |", "|-|-|-|-|"]
     for name, field in section.model_fields.items():
-        flag = f"`--{name.replace('_', '-')}`" if section is Settings and name in FLAGS else ""
-        flag += " (compare)" * (name in FOR_COMPARISONS)
+        flag = f"`--{name.replace('_', '-')}`" if section is Settings and name in flags else ""
         has_default = isinstance(field.default, str | int | float) and field.default != ""
         default = f"`{json.dumps(field.default).strip(chr(34))}`" if has_default else ""
-        lines.append(f"| `{name}` | {flag} | {default} | {field.description} |")
+        lines.append(f"| `{name}` | {flag} | {default} | {' '.join(field.description.split())} |")
     return "\n".join(lines) + "\n"
 
 

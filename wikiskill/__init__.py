@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from wikiskill.core.task import Task
     from wikiskill.core.trace import Attempt, Grade
     from wikiskill.exporting.installing import export, load_skills
+    from wikiskill.system.context import Context
 
 __all__ = [
     "Attempt",
     "BudgetError",
+    "Context",
     "Grade",
     "InputError",
     "RunError",
@@ -33,6 +35,7 @@ _HOMES = {
     "core.errors": ("BudgetError", "InputError", "RunError", "WikiskillError"),
     "core.task": ("Task",),
     "core.trace": ("Attempt", "Grade"),
+    "system.context": ("Context",),
     "api.learning": ("aevolve", "evaluate", "evolve"),
     "exporting.installing": ("export", "load_skills"),
     "api.standalone": ("run",),

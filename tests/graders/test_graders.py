@@ -12,7 +12,7 @@ import wikiskill
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.evaluation.statistics import Paired, t_quantile
-from wikiskill.graders.choosing import TEXT_GRADERS
+from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.learning.gates import GATES
 from wikiskill.util.concurrency import block
 

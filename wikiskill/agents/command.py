@@ -3,49 +3,69 @@
 import os
 from dataclasses import dataclass
 
+from wikiskill.agents import Agent, AgentInputs
 from wikiskill.clients.registry import CLIENTS, run_client
 from wikiskill.core.errors import RunError
 from wikiskill.core.settings import Price
-from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Step
-from wikiskill.models.meter import Meter
+from wikiskill.models.budget import Budget
 from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills
-from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.commands import check_program
+from wikiskill.system.context import Context
 from wikiskill.system.process import fresh_folder, run_process
 from wikiskill.util.text import clip
 
 
 @dataclass
-class Program:
+class Program(Agent):
+    """An agent that is another program, started once for each task."""
+
+    has_shell = True
+
     command: str
     instruction: str
     timeout: float
-    meter: Meter
+    budget: Budget
     price: Price | None
+
+    @classmethod
+    def build(cls, inputs: AgentInputs) -> Agent:
+        settings = inputs.settings
+        command = settings.agent or ""
+        check_program(command)
+        return cls(
+            command,
+            settings.instruction,
+            settings.agent_timeout,
+            inputs.models.budget,
+            settings.agent_price,
+        )
 
 
 class CommandAgent(Program):
-    async def run(self, task: Task, skills: Skills) -> Attempt:
+    """The user's shell command: the task on standard input, the answer on standard output."""
+
+    async def attempt(self, context: Context, skills: Skills) -> Attempt:
         with fresh_folder() as skills_folder:
             skills.write(skills_folder)
             env = {
                 "WIKISKILL_SKILLS": str(skills_folder),
                 "WIKISKILL_INSTRUCTION": self.instruction,
             }
-            async with self.meter.charge(cost_of(self.price)):
+            async with self.budget.charge(cost_of(self.price)):
                 finished = await run_process(
                     ["sh", "-c", self.command],
-                    attempt_folder(),
+                    context.folder,
                     self.timeout,
-                    task.input,
+                    context.task.input,
                     os.environ | env,
                 )
         if finished.code is None:
             return Attempt(failure=f"the time limit of {self.timeout:g} s was reached")
         if finished.code:
             raise RunError(
-                f"The agent exited with code {finished.code} on task {task.id}: "
+                f"The agent exited with code {finished.code} on task {context.task.id}: "
                 f"{finished.last_words}. That is an error, not a wrong answer. "
                 "Fix it and repeat the command."
             )
@@ -54,11 +74,17 @@ class CommandAgent(Program):
 
 
 class ClientAgent(Program):
-    async def run(self, task: Task, skills: Skills) -> Attempt:
-        folder = attempt_folder()
+    """A headless coding client, which finds the skills in its own skills folder."""
+
+    async def attempt(self, context: Context, skills: Skills) -> Attempt:
+        folder = context.folder
         skills.write(folder / CLIENTS[self.command.partition(":")[0]].skills_folder)
-        prompt = f"{self.instruction}\n\n{task.input}" if self.instruction else task.input
-        async with self.meter.charge(cost_of(self.price)) as bill:
+        prompt = (
+            f"{self.instruction}\n\n{context.task.input}"
+            if self.instruction
+            else context.task.input
+        )
+        async with self.budget.charge(cost_of(self.price)) as bill:
             seen = await run_client(self.command, prompt, folder, self.timeout, as_agent=True)
             bill.input_tokens, bill.output_tokens = seen.input_tokens, seen.output_tokens
             bill.cost = bill.cost if seen.cost is None else seen.cost

@@ -10,6 +10,8 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 class Embeddings:
+    """An index that ranks documents by the cosine of their sentence vectors."""
+
     def __init__(self, documents: Iterable[str]) -> None:
         self._vectors = [_embed(document) for document in documents]
 

@@ -1,19 +1,26 @@
 """What the two multi-step agents share: an environment for each attempt, and its grade."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
+from wikiskill.agents import Agent, AgentInputs
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
 from wikiskill.environments import Environment, EnvironmentContext, Factory
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
-from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.context import Context
 
 
 @dataclass
-class EpisodeAgent(ABC):
+class EpisodeAgent(Agent, ABC):
+    """A model that acts on an environment, step by step, until it answers."""
+
+    calls_model = True
+    has_environment = True
+
     model: Model
     prompts: Prompts
     instruction: str
@@ -21,15 +28,27 @@ class EpisodeAgent(ABC):
     environment_context: EnvironmentContext
     max_steps: int
 
+    @classmethod
+    def from_inputs(cls, inputs: AgentInputs) -> Self:
+        return cls(
+            inputs.models.get("model"),
+            inputs.prompts,
+            inputs.settings.instruction,
+            inputs.environment,
+            inputs.environment_context,
+            inputs.settings.max_steps,
+        )
+
     @abstractmethod
     async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt: ...
 
-    async def run(self, task: Task, skills: Skills) -> Attempt:
-        environment = self.make_environment(task, self.environment_context)
+    async def attempt(self, context: Context, skills: Skills) -> Attempt:
+        own_context = replace(self.environment_context, make_folder=context.make_folder)
+        environment = self.make_environment(context.task, own_context)
         try:
             if self.skill_folders(skills, environment):
-                skills.write(attempt_folder() / "skills")
-            attempt = await self.play(environment, task, skills)
+                skills.write(context.folder / "skills")
+            attempt = await self.play(environment, context.task, skills)
             grade = None if attempt.failure else await environment.grade(attempt.answer)
         finally:
             await environment.close()

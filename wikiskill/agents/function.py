@@ -4,56 +4,77 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
+from wikiskill.agents import Agent, AgentInputs
 from wikiskill.core.errors import InputError, RunError, WikiskillError
+from wikiskill.core.plugins import wants_context
 from wikiskill.core.settings import Price
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
-from wikiskill.models.meter import Meter
+from wikiskill.models.budget import Budget
 from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills
-from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.system.context import Context
 from wikiskill.util.concurrency import call
 from wikiskill.util.json_text import as_text
 
 
 @dataclass
-class PythonAgent:
+class PythonAgent(Agent):
+    """The user's function, object with a `run` method, or LangChain Runnable."""
+
     target: Any
-    meter: Meter
+    budget: Budget
     price: Price | None
 
-    async def run(self, task: Task, skills: Skills) -> Attempt:
-        async with self.meter.charge(cost_of(self.price)):
+    @classmethod
+    def build(cls, inputs: AgentInputs) -> Agent:
+        target = inputs.target() if isinstance(inputs.target, type) else inputs.target
+        return cls(target, inputs.models.budget, inputs.settings.agent_price)
+
+    async def attempt(self, context: Context, skills: Skills) -> Attempt:
+        async with self.budget.charge(cost_of(self.price)):
             try:
-                result = await self._invoke(task, skills)
+                result = await self._invoke(context, skills)
             except WikiskillError:
                 raise
             except Exception as error:
                 raise RunError(
-                    f"The agent raised {type(error).__name__} on task {task.id}: {error}. "
+                    f"The agent raised {type(error).__name__} on task {context.task.id}: {error}. "
                     "That is an error, not a wrong answer. Fix it and run again to resume."
                 ) from error
         return result if isinstance(result, Attempt) else Attempt(answer=_answer(result))
 
-    async def _invoke(self, task: Task, skills: Skills) -> Any:
+    async def _invoke(self, context: Context, skills: Skills) -> Any:
+        task = context.task
         if hasattr(self.target, "ainvoke"):
             import langsmith
 
             with langsmith.tracing_context(enabled=False):
                 return await self.target.ainvoke(_runnable_input(self.target, task, skills))
         if hasattr(self.target, "run"):
-            return await call(self.target.run, task, skills)
-        parameters = inspect.signature(self.target).parameters
-        if len(parameters) == 1 and "*" not in str(*parameters.values()):
-            return await call(self.target, f"{skills.prompt}\n\n{task.input}".strip())
-        if "folder" not in parameters:
-            return await call(self.target, task.input, skills.prompt)
-        skills.write(attempt_folder() / "skills")
-        return await call(self.target, task.input, skills.prompt, folder=attempt_folder())
+            extras = {"context": context} if wants_context(self.target.run) else {}
+            return await call(self.target.run, task, skills, **extras)
+        return await _call_function(self.target, context, skills)
+
+
+async def _call_function(function: Any, context: Context, skills: Skills) -> Any:
+    parameters = inspect.signature(function).parameters
+    if len(parameters) == 1 and "*" not in str(*parameters.values()):
+        return await call(function, f"{skills.prompt}\n\n{context.task.input}".strip())
+    extras: dict[str, Any] = {}
+    if "folder" in parameters:
+        extras["folder"] = context.folder
+    if wants_context(function):
+        extras["context"] = context
+    if extras:
+        skills.write(context.folder / "skills")
+    return await call(function, context.task.input, skills.prompt, **extras)
 
 
 def _runnable_input(runnable: Any, task: Task, skills: Skills) -> Any:
-    messages = [("system", skills.prompt)] * bool(skills.prompt) + [("human", task.input)]
+    messages = [("human", task.input)]
+    if skills.prompt:
+        messages.insert(0, ("system", skills.prompt))
     first = getattr(runnable, "first", runnable)
     if hasattr(first, "bind_tools"):
         return messages

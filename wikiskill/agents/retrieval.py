@@ -5,19 +5,25 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from wikiskill.agents import Agent
-from wikiskill.core.task import Task
+from wikiskill.core.errors import InputError
+from wikiskill.core.settings import Settings
 from wikiskill.core.trace import Attempt
 from wikiskill.skills.skill import Skills
+from wikiskill.system.context import Context
 from wikiskill.util.bm25 import BM25
 
 MOST_SKILLS = 5
 
 
 class Index(Protocol):
+    """Ranks documents against a query, and returns the positions of the best."""
+
     def top(self, query: str, count: int) -> list[int]: ...
 
 
 class Retriever:
+    """Chooses the skills for a task, within a budget of characters."""
+
     def __init__(self, skills: Skills, budget: int, method: str = "bm25") -> None:
         self.skills, self._budget = skills, budget
         self._listed = list(skills)
@@ -40,17 +46,25 @@ class Retriever:
 
 
 @dataclass
-class Retrieving:
+class Retrieving(Agent):
+    """Wraps an agent, and gives it only the chosen skills once all of them no longer fit."""
+
     agent: Agent
     budget: int
     method: str
     _retriever: Retriever | None = field(default=None, init=False)
 
-    async def run(self, task: Task, skills: Skills) -> Attempt:
+    async def attempt(self, context: Context, skills: Skills) -> Attempt:
         if len(skills) < 2 or len(skills.prompt) <= self.budget:
-            return await self.agent.run(task, skills)
+            return await self.agent.attempt(context, skills)
         if self._retriever is None or self._retriever.skills.version != skills.version:
             self._retriever = Retriever(skills, self.budget, self.method)
-        chosen = self._retriever.choose(task.input)
-        attempt = await self.agent.run(task, chosen)
+        chosen = self._retriever.choose(context.task.input)
+        attempt = await self.agent.attempt(context, chosen)
         return attempt.model_copy(update={"skills_used": chosen.names})
+
+
+def with_retrieval(agent: Agent, settings: Settings) -> Agent:
+    if settings.retrieval == "load":
+        raise InputError("`retrieval: load` needs --agent tools. Use bm25 or embeddings.")
+    return Retrieving(agent, settings.skill_budget, settings.retrieval)

@@ -1,9 +1,11 @@
 """The state runtime as an agent in the learning loop."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.episode import EpisodeAgent
+from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.schema import Call
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Step
@@ -20,7 +22,16 @@ from wikiskill.system.process import fresh_folder
 
 @dataclass
 class StateAgent(EpisodeAgent):
+    """Keeps a compact state in place of a transcript."""
+
+    has_state = True
+
     adapt: bool = False
+
+    @classmethod
+    def build(cls, inputs: AgentInputs) -> Agent:
+        agent = replace(cls.from_inputs(inputs), adapt=inputs.settings.adapt)
+        return with_retrieval(agent, inputs.settings)
 
     async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt:
         folders = [

@@ -1,8 +1,10 @@
 """The tool-using agent, which keeps its whole transcript."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.episode import EpisodeAgent
+from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.errors import OverflowedError, ReplyError
 from wikiskill.core.schema import Call, Tool, choice, obj
 from wikiskill.core.task import Task
@@ -17,12 +19,23 @@ OVERFLOWED = "the prompt outgrew the model's context"
 
 @dataclass
 class ToolAgent(EpisodeAgent):
+    """Calls tools in a loop, with every earlier message in each prompt."""
+
     load_past: int | None = None
     """Past this many characters of skills, show descriptions and let the model load one."""
 
+    @classmethod
+    def build(cls, inputs: AgentInputs) -> Agent:
+        agent = cls.from_inputs(inputs)
+        if inputs.settings.retrieval == "load":
+            return replace(agent, load_past=inputs.settings.skill_budget)
+        return with_retrieval(agent, inputs.settings)
+
     async def play(self, environment: Environment, task: Task, skills: Skills) -> Attempt:
         on_demand = self.load_past is not None and len(skills.prompt) > self.load_past
-        tools = [*environment.tools, *([] if environment.horizon else [FINISH])]
+        tools = list(environment.tools)
+        if not environment.horizon:
+            tools.append(FINISH)
         if on_demand:
             name = obj(name=choice(skills.names))
             tools.append(Tool(name="load_skill", description="Read a skill.", parameters=name))
@@ -35,9 +48,9 @@ class ToolAgent(EpisodeAgent):
             folders=self.skill_folders(skills, environment),
         )
         messages = [system(opening), user(await environment.reset())]
-        steps = (
-            [Step(kind="observation", text=messages[1]["content"])] if environment.horizon else []
-        )
+        steps = []
+        if environment.horizon:  # Otherwise the opening is the task, which the trace has.
+            steps.append(Step(kind="observation", text=messages[1]["content"]))
         loaded: list[str] = []
 
         def ending(answer: str = "", failure: str = "") -> Attempt:
@@ -70,7 +83,9 @@ class ToolAgent(EpisodeAgent):
                 )
                 reply = reply.model_copy(update={"calls": [spoken], "text": ""})
             steps += [Step(kind="reasoning", text=t) for t in (reply.reasoning, reply.text) if t]
-            messages += [reply.message, *([] if reply.calls else [user("Call one of the tools.")])]
+            messages.append(reply.message)
+            if not reply.calls:
+                messages.append(user("Call one of the tools."))
             for call in reply.calls:
                 outcome = await act(call)
                 steps += [

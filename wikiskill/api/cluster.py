@@ -11,13 +11,14 @@ from typing import Any
 
 from wikiskill.api.components import Components
 from wikiskill.core.errors import RunError, WikiskillError, missing_extra
-from wikiskill.core.progress import Progress
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.rollouts import RolloutFunction
-from wikiskill.models.journal import Journal
-from wikiskill.models.meter import Bill, Meter
+from wikiskill.models.budget import Budget
+from wikiskill.models.cache import Cache
+from wikiskill.models.meter import Bill
+from wikiskill.models.pool import ModelPool
 from wikiskill.skills.skill import Skills, write_files
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block
@@ -27,16 +28,15 @@ TRIES_AFTER_A_DEATH = 3
 
 
 class Relay:
-    """A Ray actor that carries workers' requests to the driver's meter, and its answers back."""
+    """A Ray actor that carries workers' requests to the driver, and its answers back."""
 
     def __init__(self) -> None:
         self._requests: asyncio.Queue[Any] = asyncio.Queue()
         self._answers: dict[str, asyncio.Future[Any]] = {}
 
     async def ask(self, *request: Any) -> Any:
-        answer = self._answers[ticket := uuid.uuid4().hex] = (
-            asyncio.get_running_loop().create_future()
-        )
+        ticket = uuid.uuid4().hex
+        answer = self._answers[ticket] = asyncio.get_running_loop().create_future()
         await self._requests.put((ticket, *request))
         return await answer
 
@@ -47,9 +47,11 @@ class Relay:
         self._answers.pop(ticket).set_result(value)
 
 
-class RelayedMeter(Meter):
+class DriverProxy(Budget, Cache):
+    """A worker's budget and cache, both of which are really the driver's."""
+
     def __init__(self, relay: Any, job: str) -> None:
-        super().__init__(Journal(), Progress())
+        Budget.__init__(self)
         self._relay, self._job = relay, job
 
     async def recall(self, key: str) -> Any:
@@ -73,6 +75,8 @@ class RelayedMeter(Meter):
 
 @dataclass
 class Job:
+    """All that a worker needs for one rollout."""
+
     id: str
     settings: Settings
     labels: Sequence[str]
@@ -88,13 +92,13 @@ def _work(job: Job, relay: Any) -> Trace | WikiskillError:
     async def attempt() -> Trace:
         with fresh_folder() as root:
             write_files(root, job.files)
-            components = Components(
-                job.settings, root, job.labels, RelayedMeter(relay, job.id), job.objects
-            )
+            driver = DriverProxy(relay, job.id)
+            models = ModelPool(job.settings, job.objects, budget=driver, cache=driver)
+            components = Components.build(root, job.labels, models)
             try:
                 return await components.runner(job.task, job.skills, job.repeat)
             finally:
-                await components.aclose()
+                await components.models.aclose()
 
     try:
         return block(attempt())
@@ -103,8 +107,10 @@ def _work(job: Job, relay: Any) -> Trace | WikiskillError:
 
 
 class Dispatcher:
+    """Sends rollouts to workers, and serves their requests to the budget and the cache."""
+
     def __init__(self, ray: Any, components: Components) -> None:
-        self._ray, self._parts = ray, components
+        self._ray, self._components = ray, components
         self._work = ray.remote(max_retries=0)(_work)
         here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
             ray.get_runtime_context().get_node_id(), soft=True
@@ -116,17 +122,19 @@ class Dispatcher:
         """For each running job, the worst cases of its calls in flight."""
 
     async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
-        components = self._parts
+        components = self._components
         paths = [
             *task.stored,
             *(str(p.relative_to(components.root)) for p in components.root.glob("prompts/**/*.j2")),
         ]
         files = {path: (components.root / path).read_bytes() for path in paths}
-        objects = {name: thing for name, thing in components.objects.items() if name != "tasks"}
+        objects = {
+            name: thing for name, thing in components.models.objects.items() if name != "tasks"
+        }
         for _ in range(TRIES_AFTER_A_DEATH):
             job = Job(
                 uuid.uuid4().hex,
-                components.settings,
+                components.models.settings,
                 components.labels,
                 objects,
                 files,
@@ -145,7 +153,7 @@ class Dispatcher:
                 )
             finally:
                 for worst in self._admitted.pop(job.id):
-                    await components.meter.settle(worst, Bill(worst))
+                    await components.models.budget.settle(worst, Bill(worst))
         if isinstance(result, WikiskillError):
             raise result
         return result
@@ -156,16 +164,17 @@ class Dispatcher:
                 group.create_task(self._answer(*await self._relay.next.remote()))
 
     async def _answer(self, ticket: str, job: str, method: str, arguments: tuple[Any, ...]) -> None:
-        meter, value = self._parts.meter, None
+        budget, value = self._components.models.budget, None
+        owner = budget if method in ("admit", "settle") else self._components.models.cache
         try:
             if job in self._admitted or method == "remember":
                 if method == "settle":
                     self._admitted[job].remove(arguments[0])
-                value = await getattr(meter, method)(*arguments)
+                value = await getattr(owner, method)(*arguments)
                 if method == "admit" and job in self._admitted:
                     self._admitted[job].append(arguments[0])
                 elif method == "admit":  # Its worker died while it waited.
-                    await meter.settle(arguments[0], Bill(0.0))
+                    await budget.settle(arguments[0], Bill(0.0))
         except WikiskillError as error:
             value = error
         await self._relay.answer.remote(ticket, value)

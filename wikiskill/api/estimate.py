@@ -1,16 +1,17 @@
 """`--dry-run`: what a run would take, with no model call and no change."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from wikiskill.api.preparation import prepare
+from wikiskill.api.components import Components
+from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.api.running import build_components
-from wikiskill.core.progress import Progress
 from wikiskill.core.record import Record
 from wikiskill.core.settings import Role
-from wikiskill.models.journal import Journal
-from wikiskill.models.meter import Meter
+from wikiskill.models.budget import Budget
+from wikiskill.models.cache import Cache
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.workspace.layout import Workspace, locate
 
@@ -23,6 +24,8 @@ CALL_SECONDS, OPTIMIZER_SECONDS, PROGRAM_SECONDS = 2.0, 8.0, 20.0
 
 
 class Estimate(Record):
+    """The most that a run should take, as `evolve --dry-run` prints it."""
+
     dry_run: bool = True
     iterations: int
     calls: int
@@ -47,60 +50,72 @@ class Estimate(Record):
         ]
 
 
+@dataclass(frozen=True)
+class Calls:
+    """A number of similar calls to one role, with the tokens and the seconds of each."""
+
+    count: int
+    role: Role
+    input_tokens: float
+    output_tokens: float
+    seconds: float
+
+    @property
+    def cost(self) -> float | None:
+        each = cost_of(price_of(self.role), int(self.input_tokens), int(self.output_tokens))
+        return None if each is None else self.count * each
+
+
 def estimate(place: Path | None, more: int | None, options: dict[str, Any]) -> Estimate:
-    plan = prepare(workspace := Workspace(locate(place)), options)
-    settings, sizes = plan.settings, {split: len(tasks) for split, tasks in plan.splits.items()}
-    components = build_components(plan, Meter(Journal(), Progress()), learns=True)
-    iterations = max(settings.iterations - len(workspace.iterations()), 0) if more is None else more
-    batch = sizes["train"] if settings.exhaustive else min(sizes["train"], settings.batch)
-    tests = 2 + bool(len(plan.new_skills) or len(workspace.starting_skills()))
-    held_out = (iterations + 1) * sizes["validation"] + tests * sizes["test"]
-    rollouts = iterations * batch + held_out * settings.repeats
-
-    task = (
-        fmean(len(task.input) for task in plan.tasks)
-        + len(settings.instruction)
-        + len(", ".join(plan.labels))
-    )
-    prompt = task / CHARS_A_TOKEN + SKILL_TOKENS
-    work: list[
-        tuple[int, Role, float, float, float]
-    ] = []  # Calls, role, tokens in and out, seconds.
-    if "model" in components.models:
-        steps = 1 if components.kind == "single" else STEPS_A_TASK
-        reply = LABEL_TOKENS if plan.labels else REPLY_TOKENS
-        read = prompt + TOKENS_A_STEP * (steps - 1) / 2
-        work.append((rollouts * steps, settings.role("model"), read, reply, CALL_SECONDS))
-    else:
-        work.append((rollouts, Role(price=settings.agent_price), 0, 0, PROGRAM_SECONDS))
-    if "judge" in components.models:
-        work.append((rollouts, settings.role("judge"), prompt, REPLY_TOKENS, CALL_SECONDS))
-    seconds = sum(
-        calls * each / _width(role, settings.concurrency) for calls, role, _, _, each in work
-    )
-    if optimizer := components.models.get("optimizer"):
+    plan = prepare(Workspace(locate(place)), options)
+    components = build_components(plan, Budget(), Cache(), learns=True)
+    iterations = more
+    if iterations is None:
+        iterations = max(plan.settings.iterations - len(plan.workspace.iterations()), 0)
+    work = _rollout_calls(plan, components, _rollouts(plan, iterations))
+    if optimizer := components.models.built.get("optimizer"):
         read, written = SMALL_OPTIMIZER_TOKENS if optimizer.small else OPTIMIZER_TOKENS
-        work.append(
-            (iterations * OPTIMIZER_CALLS + 1, settings.role("optimizer"), read, written, 0)
-        )
-        seconds += work[-1][0] * OPTIMIZER_SECONDS
-
-    costs = [
-        (calls, cost_of(price_of(role), int(read), int(written)))
-        for calls, role, read, written, _ in work
-    ]
+        count = iterations * OPTIMIZER_CALLS + 1
+        work.append(Calls(count, optimizer.channel.role, read, written, OPTIMIZER_SECONDS))
+    costs = [calls.cost for calls in work]
     return Estimate(
         iterations=iterations,
-        calls=sum(entry[0] for entry in work),
-        input_tokens=round(sum(entry[0] * entry[2] for entry in work)),
-        output_tokens=round(sum(entry[0] * entry[3] for entry in work)),
-        cost=None
-        if any(cost is None for _, cost in costs)
-        else sum(n * (cost or 0) for n, cost in costs),
-        seconds=seconds,
+        calls=sum(calls.count for calls in work),
+        input_tokens=round(sum(calls.count * calls.input_tokens for calls in work)),
+        output_tokens=round(sum(calls.count * calls.output_tokens for calls in work)),
+        cost=None if None in costs else sum(cost or 0 for cost in costs),
+        seconds=sum(calls.count * calls.seconds for calls in work),
         notes=plan.notes,
     )
 
 
-def _width(role: Role, concurrency: int) -> int:
-    return 1 if (role.spec or "").startswith("local:") else concurrency
+def _rollouts(plan: Preparation, iterations: int) -> int:
+    settings = plan.settings
+    sizes = {split: len(tasks) for split, tasks in plan.splits.items()}
+    batch = sizes["train"] if settings.exhaustive else min(sizes["train"], settings.batch)
+    has_starting_skills = len(plan.new_skills) or len(plan.workspace.starting_skills())
+    tests = 3 if has_starting_skills else 2
+    held_out = (iterations + 1) * sizes["validation"] + tests * sizes["test"]
+    return iterations * batch + held_out * settings.repeats
+
+
+def _rollout_calls(plan: Preparation, components: Components, rollouts: int) -> list[Calls]:
+    settings = plan.settings
+    fixed_chars = len(settings.instruction) + len(", ".join(plan.labels))
+    task_chars = fmean(len(task.input) for task in plan.tasks)
+    prompt = (task_chars + fixed_chars) / CHARS_A_TOKEN + SKILL_TOKENS
+
+    def calls(count: int, role: Role, read: float, written: float, seconds: float) -> Calls:
+        at_once = 1 if (role.spec or "").startswith("local:") else settings.concurrency
+        return Calls(count, role, read, written, seconds / at_once)
+
+    if components.agent_type.calls_model:
+        steps = STEPS_A_TASK if components.agent_type.has_environment else 1
+        reply = LABEL_TOKENS if plan.labels else REPLY_TOKENS
+        read = prompt + TOKENS_A_STEP * (steps - 1) / 2
+        work = [calls(rollouts * steps, settings.role("model"), read, reply, CALL_SECONDS)]
+    else:
+        work = [calls(rollouts, Role(price=settings.agent_price), 0, 0, PROGRAM_SECONDS)]
+    if "judge" in components.models.built:
+        work.append(calls(rollouts, settings.role("judge"), prompt, REPLY_TOKENS, CALL_SECONDS))
+    return work

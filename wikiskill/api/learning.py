@@ -8,6 +8,7 @@ from wikiskill.api.preparation import prepare
 from wikiskill.api.running import check_names, opened
 from wikiskill.core.errors import InputError
 from wikiskill.core.progress import Progress
+from wikiskill.core.record import Files
 from wikiskill.core.results import Evaluation, Result
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import SPLITS, Split
@@ -71,7 +72,7 @@ def evaluate(
 
     async def score() -> Evaluation:
         async with opened(place, settings, shown, learns=False, ray=ray) as run:
-            if settings.get("model") and "model" not in run.components.models:
+            if settings.get("model") and not run.components.agent_type.calls_model:
                 raise InputError(
                     "This workspace's agent brings its own model. Use --agent instead."
                 )
@@ -80,11 +81,9 @@ def evaluate(
                 card = await validator.measure_again(scored, f"Scoring {split}", f"{time.time()}/")
             else:
                 card = await validator.measure(scored, f"Scoring {split}")
-            files = (
-                {}
-                if split == "train" or validator.saved(scored)
-                else validator.saving(scored, card)
-            )
+            files: Files = {}
+            if split != "train" and not validator.saved(scored):
+                files = validator.saving(scored, card)
             run.recorder.commit(files, f"Evaluate on {split}: {card.score:.2f}")
             return Evaluation(
                 split=split,
@@ -110,7 +109,9 @@ def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
 def _progress(progress: Progress | bool) -> Progress:
     from wikiskill.system.terminal import for_stderr
 
-    return for_stderr() if progress is True else progress or Progress()
+    if progress is True:
+        return for_stderr()
+    return progress or Progress()
 
 
 def _note_batch(settings: Settings, available: int, progress: Progress) -> None:

@@ -8,7 +8,8 @@ from wikiskill.clients.registry import client_named
 from wikiskill.core import plugins
 from wikiskill.core.plugins import object_name
 from wikiskill.core.settings import ROLES
-from wikiskill.graders.choosing import COMMAND, spelled_out
+from wikiskill.graders.custom import COMMAND
+from wikiskill.graders.registry import spelled_out
 from wikiskill.system.commands import anchored
 
 

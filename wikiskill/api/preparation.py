@@ -2,22 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from wikiskill.api.options import portable
 from wikiskill.api.starting_skills import not_yet_imported
+from wikiskill.api.task_sources import read_source
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
 from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.core.task import Task
-from wikiskill.graders.choosing import TEXT_GRADERS, obvious_grader
+from wikiskill.graders.choosing import obvious_grader
+from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.skills.skill import Skills
 from wikiskill.suites.benchmark import Benchmark
 from wikiskill.tasks.audit import audit
-from wikiskill.tasks.reader import TaskSource, read_tasks, tasks_from
-from wikiskill.tasks.splits import Splits, content_key, labels_of, split_tasks
-from wikiskill.tasks.table import from_records
+from wikiskill.tasks.labels import known_labels
+from wikiskill.tasks.reader import TaskSource
+from wikiskill.tasks.splits import Splits, content_key, split_tasks
 from wikiskill.wiki.pages import EMPTY_WIKI
 from wikiskill.workspace.layout import RETIRED, Workspace, saving_tasks
 from wikiskill.workspace.store import IGNORED
@@ -25,6 +26,8 @@ from wikiskill.workspace.store import IGNORED
 
 @dataclass
 class Preparation:
+    """What a workspace will hold once the caller's options are applied. `commit` saves it."""
+
     workspace: Workspace
     settings: Settings
     objects: Mapping[str, Any]
@@ -41,15 +44,12 @@ class Preparation:
 
     @property
     def labels(self) -> Sequence[str]:
-        if self.settings.grader != "label":
-            return []
-        # Answers that hardly repeat are not labels, and listing held-out ones would leak them.
-        return labels_of(self.tasks) or sorted({task.answer for task in self.splits["train"]})
+        return known_labels(self.settings, self.splits)
 
-    def commit(self) -> None:
+    def commit(self, more_files: Files | None = None) -> None:
         workspace, is_new = self.workspace, not self.workspace.exists
         workspace.adopt_edits()
-        files: dict[str, Any] = dict(self._task_files())
+        files = {**self._task_files(), **(more_files or {})}
         if is_new or self.settings.model_dump() != workspace.settings().model_dump():
             files[FILE_NAME] = self.settings.to_yaml(workspace.read(FILE_NAME))
         if ".wikiskill/" not in workspace.read(".gitignore"):
@@ -57,31 +57,28 @@ class Preparation:
         files |= {path: text for path, text in EMPTY_WIKI.items() if not workspace.read(path)}
         if len(self.new_skills):
             files |= workspace.installing(Skills([*workspace.skills(), *self.new_skills]))
-        subject = (
-            "Make the workspace"
-            if is_new
-            else "Update the tasks"
-            if self.source
-            else "Change the settings"
-        )
+        if is_new:
+            subject = "Make the workspace"
+        elif self.source:
+            subject = "Update the tasks"
+        elif FILE_NAME in files:
+            subject = "Change the settings"
+        else:
+            subject = "Record the agent and the grader"
         workspace.commit(files, "\n".join([subject, "", *self.notes]))
 
     def _task_files(self) -> Files:
         if self.source is None:
             return {}
-        lines = {
-            p: text for s in self.splits for p, text in saving_tasks(s, self.splits[s]).items()
-        }
+        files: dict[str, str | bytes | None] = {}
+        for split, tasks in self.splits.items():
+            files |= saving_tasks(split, tasks)
         for split, tasks in self.retired.items():
-            lines |= saving_tasks(split, tasks, RETIRED)
+            files |= saving_tasks(split, tasks, RETIRED)
         listed = {path for task in self.tasks for path in task.stored}
-        return {
-            **lines,
-            **{
-                path: self.source.content(path)
-                for path in sorted(listed & self.source.files.keys())
-            },
-        }
+        for path in sorted(listed & self.source.files.keys()):
+            files[path] = self.source.content(path)
+        return files
 
 
 def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = True) -> Preparation:
@@ -101,7 +98,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
         plan.settings = plan.settings.updated({"grader": None})
 
     asked = bool({"tasks", "data", "limit"} & changes.keys()) or not frozen
-    if reread and (source := _source(plan, asked)):
+    if reread and (source := read_source(plan.settings, objects, workspace.root, asked)):
         _take_tasks(plan, source, new_input=plan.settings.input != old.input)
     if not plan.splits:
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
@@ -153,25 +150,3 @@ def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, A
             f"({old.benchmark or old.tasks or 'its own tasks'}). "
             "Name a new workspace with -w DIR."
         )
-
-
-def _source(plan: Preparation, asked: bool) -> TaskSource | None:
-    """None where the frozen tasks stand, as in a clone far from the original file."""
-    settings, root = plan.settings, plan.workspace.root
-    needs_answers = settings.grader in TEXT_GRADERS or not (settings.grader or settings.environment)
-    if (given := plan.objects.get("tasks")) is not None:
-        rows = given.to_dict("records") if hasattr(given, "to_dict") else list(given)
-        if rows and all(isinstance(row, Task) for row in rows):
-            return TaskSource(rows)
-        try:
-            table = from_records([(f"item {number}", row) for number, row in enumerate(rows, 1)])
-        except ValueError as error:
-            raise InputError(f"Cannot use the tasks: {error}.") from None
-        return tasks_from(table, settings, needs_answers, Path())
-    if settings.benchmark:
-        data = (root / settings.data).resolve() if settings.data else None
-        is_at_hand = asked or (data is not None and data.exists())
-        return Benchmark.named(settings.benchmark).load(settings, data) if is_at_hand else None
-    if settings.tasks and (asked or (root / settings.tasks).resolve().exists()):
-        return read_tasks((root / settings.tasks).resolve(), settings, needs_answers)
-    return None

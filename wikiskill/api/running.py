@@ -1,4 +1,4 @@
-"""An open workspace with everything wired: what `evolve`, `eval` and `compact` run on."""
+"""An open workspace with its objects built: what `evolve`, `eval` and `compact` run on."""
 
 import contextlib
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -12,21 +12,28 @@ from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress
 from wikiskill.core.settings import ROLES
 from wikiskill.core.task import Split
-from wikiskill.evaluation.rollouts import RolloutFunction, Rollouts
+from wikiskill.evaluation.experiment import EXPERIMENT, Experiment
+from wikiskill.evaluation.rollouts import RolloutFunction, Rollouts, TrainingRollouts
+from wikiskill.evaluation.user_code import code_names, code_of
 from wikiskill.evaluation.validator import Validator
 from wikiskill.learning.loop import Loop
 from wikiskill.learning.recorder import Recorder
+from wikiskill.models.budget import Budget
+from wikiskill.models.cache import Cache
 from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter
+from wikiskill.models.pool import ModelPool
 from wikiskill.models.specs import check_spec
-from wikiskill.strategies import STRATEGIES, Resources, Strategy
+from wikiskill.strategies import STRATEGIES, Resources, Strategy, needs_optimizer
 from wikiskill.system.commands import check_program
 from wikiskill.wiki.pages import Wiki
-from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace.layout import Workspace, saving
 
 
 @dataclass
 class Run:
+    """A locked workspace, with everything that scoring and learning on it need."""
+
     plan: Preparation
     components: Components
     rollouts: Rollouts
@@ -41,15 +48,16 @@ class Run:
     def loop(self) -> Loop:
         plan, components = self.plan, self.components
         resources = Resources(
-            settings=plan.settings,
+            # The task file and the benchmark's data hold the held-out tasks too.
+            settings=plan.settings.model_copy(update={"tasks": None, "data": None}),
             tasks=plan.splits["train"],
             labels=components.labels,
             wiki=Wiki(plan.workspace),
             prompts=components.prompts,
-            rollouts=self.rollouts,
-            optimizer=lambda: components.model("optimizer"),
+            rollouts=TrainingRollouts(self.rollouts),
+            optimizer=lambda: components.models.get("optimizer"),
             has_shell=components.has_shell,
-            has_state=components.kind == "state",
+            has_state=components.agent_type.has_state,
         )
         return Loop(
             strategy_of(plan),
@@ -61,9 +69,9 @@ class Run:
 
 
 def strategy_of(plan: Preparation) -> Strategy:
-    found = plan.objects.get("strategy") or plugins.resolve(
-        "strategy", plan.settings.strategy, STRATEGIES
-    )
+    found = plan.objects.get("strategy")
+    if found is None:
+        found = plugins.resolve("strategy", plan.settings.strategy, STRATEGIES)
     strategy: Strategy = found() if isinstance(found, type) else found
     return strategy
 
@@ -77,26 +85,37 @@ def check_names(plan: Preparation) -> None:
     check_program(plan.settings.agent or "")
 
 
-def build_components(plan: Preparation, meter: Meter, learns: bool) -> Components:
-    """Builds every part, so that a bad setting is found before anything is saved or spent."""
-    components = Components(plan.settings, plan.workspace.root, plan.labels, meter, plan.objects)
-    assert components.runner
-    if learns and getattr(strategy_of(plan), "needs_optimizer", True):
-        components.model("optimizer")
+def build_components(plan: Preparation, budget: Budget, cache: Cache, learns: bool) -> Components:
+    """Builds every object, so that a bad setting is found before anything is saved or spent."""
+    models = ModelPool(plan.settings, plan.objects, budget, cache)
+    components = Components.build(plan.workspace.root, plan.labels, models)
+    if learns and needs_optimizer(strategy_of(plan)):
+        models.get("optimizer")
     if plan.settings.max_cost is not None:
-        unpriced = {
-            f"{name}: {{price: {{input: 1, output: 4}}}}": m.spec
-            for name, m in components.models.items()
-            if m.channel.price is None
-        }
-        if components.kind in ("client", "command", "python") and plan.settings.agent_price is None:
-            unpriced["agent_price: {call: 0.01}"] = "a run of your agent"
-        for example, what in unpriced.items():
-            raise InputError(
-                f"--max-cost needs the price of {what}, which is unknown. Use --max-calls, or run "
-                f"`wikiskill init` and give the price in wikiskill.yaml, as in `{example}`."
-            )
+        for name, model in models.built.items():
+            if model.channel.price is None:
+                raise _unknown_price(model.spec, f"{name}: {{price: {{input: 1, output: 4}}}}")
+        if not components.agent_type.calls_model and plan.settings.agent_price is None:
+            raise _unknown_price("a run of your agent", "agent_price: {call: 0.01}")
     return components
+
+
+def _unknown_price(what: str, example: str) -> InputError:
+    return InputError(
+        f"--max-cost needs the price of {what}, which is unknown. Use --max-calls, or run "
+        f"`wikiskill init` and give the price in wikiskill.yaml, as in `{example}`."
+    )
+
+
+def _experiment(plan: Preparation, components: Components) -> Experiment:
+    settings = plan.settings
+    code = {
+        setting: code_of(setting, settings, components.objects, components.root)
+        for setting in code_names(settings)
+    }
+    return Experiment.of(
+        settings, components.labels, components.prompts, code, components.has_customer
+    )
 
 
 @contextlib.asynccontextmanager
@@ -115,19 +134,21 @@ async def opened(
             stack.enter_context(workspace.locked())
         plan = prepare(workspace, options, reread=learns)
         if is_new:  # Bad input must leave no half-made workspace behind.
-            build_components(plan, Meter(Journal(), Progress()), learns)
+            build_components(plan, Budget(), Cache(), learns)
             stack.enter_context(workspace.locked())
         settings = plan.settings
-        journal = stack.enter_context(
-            contextlib.closing(Journal(workspace.private / "journal.sqlite"))
-        )
-        meter = Meter(journal, progress, workspace.usage(), settings.max_calls, settings.max_cost)
-        components = build_components(plan, meter, learns)
-        stack.push_async_callback(components.aclose)
+        journal = Journal(workspace.private / "journal.sqlite")
+        stack.callback(journal.close)
+        meter, cache = Meter(journal, progress, workspace.usage()), Cache(journal)
+        max_rollouts = settings.max_rollouts if learns else None
+        budget = Budget(meter, settings.max_calls, settings.max_cost, max_rollouts)
+        components = build_components(plan, budget, cache, learns)
+        stack.push_async_callback(components.models.aclose)
         for note in plan.notes:
             progress.note(note)
+        experiment = _experiment(plan, components)
         if learns:
-            plan.commit()
+            plan.commit(saving(EXPERIMENT, experiment))
         attempt: RolloutFunction = components.runner
         if ray:
             from wikiskill.api.cluster import on_ray
@@ -135,12 +156,12 @@ async def opened(
             attempt = await stack.enter_async_context(on_ray(ray, components))
         rollouts = Rollouts(
             attempt,
-            components.fingerprint,
-            meter,
+            experiment.fingerprint,
+            budget,
+            cache,
             progress,
             settings.concurrency,
             workspace.trace,
-            settings.max_rollouts if learns else None,
         )
         yield Run(plan, components, rollouts, Recorder(workspace, meter))
 

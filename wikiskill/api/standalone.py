@@ -9,19 +9,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from wikiskill.agents.state_agent import steps_allowed
-from wikiskill.api.components import Components
 from wikiskill.core.errors import InputError
 from wikiskill.core.plugins import object_name
-from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.record import Record
 from wikiskill.core.results import Usage
 from wikiskill.core.settings import Settings
 from wikiskill.environments import Environment
 from wikiskill.environments.toolbox import UserTools
-from wikiskill.models.journal import Journal
-from wikiskill.models.meter import Meter
 from wikiskill.models.model import Model
+from wikiskill.models.pool import ModelPool
 from wikiskill.skills.skill import Skills, named_skills
 from wikiskill.skills.state_schema import schema_of
 from wikiskill.state.adapting import ProvisionalRules
@@ -34,6 +31,8 @@ from wikiskill.util.concurrency import block
 
 
 class Episode(Record):
+    """What `run` returns: the answer, the final state and what it took."""
+
     answer: str | None
     failure: str
     """Why there is no answer."""
@@ -102,15 +101,9 @@ def run(
         return block(play(folder))
 
 
-class _Forgetful(Journal):
-    """The history file is this run's journal. A second one would only grow."""
-
-    def put(self, key: str, value: Any) -> None: ...
-
-
 def lone_model(model: Any, base_url: str | None = None) -> Model:
+    """A model outside any workspace, with no cap and no cache."""
     objects = {} if isinstance(model, str | dict) else {"model": model}
-    settings = Settings().updated(
-        {"model": object_name(model) if objects else model, "base_url": base_url}
-    )
-    return Components(settings, Path(), (), Meter(_Forgetful(), Progress()), objects).model("model")
+    spec = object_name(model) if objects else model
+    settings = Settings().updated({"model": spec, "base_url": base_url})
+    return ModelPool(settings, objects).get("model")

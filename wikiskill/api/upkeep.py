@@ -6,6 +6,7 @@ from pathlib import Path
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
 from wikiskill.core.trace import Trace
+from wikiskill.evaluation.claims import current_proof
 from wikiskill.learning import pruning
 from wikiskill.report.readme import readme
 from wikiskill.skills.skill import Skills
@@ -87,7 +88,7 @@ def rollback(place: Path | None, number: int | None) -> str:
 
 
 def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
-    proof = workspace.proof(skills)
+    proof = current_proof(workspace, skills)
     entry = Wiki(workspace).logging(title, f"The skills are now version {skills.version}.")
     return {
         **workspace.installing(skills),

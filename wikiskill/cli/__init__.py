@@ -8,6 +8,7 @@ import sys
 import typer
 
 from wikiskill.cli import learning, output, reading, researching, shipping
+from wikiskill.cli.settings import SettingsCommand
 
 app = typer.Typer(
     help="Learn a SKILL.md from your agent's own mistakes, and prove that it helps.",
@@ -19,7 +20,7 @@ app = typer.Typer(
 )
 for _group in (learning, reading, shipping, researching):
     for _name, _command in _group.COMMANDS.items():
-        app.command(_name)(output.guarded(_command))
+        app.command(_name, cls=SettingsCommand)(output.guarded(_command))
 
 
 def main() -> None:

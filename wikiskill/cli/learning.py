@@ -55,7 +55,7 @@ def evolve(
         f"Accepted {accepted} of {len(result.iterations)} proposals. Spent {result.usage.text}.",
     ]
     if scores.baseline is not None and scores.best is not None:
-        perfect = ", which leaves nothing to learn" * (result.stopped == "perfect")
+        perfect = ", which leaves nothing to learn" if result.stopped == "perfect" else ""
         lines.append(f"Validation score {scores.baseline:.2f} → {scores.best:.2f}{perfect}.")
     lines += describe(result.test) if result.test else []
     if result.stopped == "budget":

@@ -67,9 +67,8 @@ def why(
 ) -> None:
     """Explain a rule: its failures, pattern, verdict and rejected alternatives."""
     from wikiskill.report.why import Explainer
-    from wikiskill.wiki.pages import Wiki
 
-    found = Explainer(Wiki(_open(place))).find(text)
+    found = Explainer(_open(place)).find(text)
     show(as_json, found, found.lines())
 
 

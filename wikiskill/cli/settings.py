@@ -1,80 +1,92 @@
-"""The SETTINGS flags, declared once for every command that takes them."""
+"""The flags that stand for settings, derived from `Settings` when a command needs them."""
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any
+from functools import cache
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import typer
+from typer.core import TyperCommand
 
-FLAGS: dict[str, tuple[Any, str, str]] = {
-    "tasks": (str, "FILE", "CSV, TSV, xlsx, JSON, JSON Lines or YAML."),
-    "input": (str, "COLUMN", "The column with the task, or several joined by commas."),
-    "answer": (str, "COLUMN", "The column with the right answer."),
-    "sheet": (str, "NAME", "The sheet to read, if the workbook has several."),
-    "encoding": (str, "NAME", "The file's encoding, if not Unicode or Windows-1252."),
-    "instruction": (str, "TEXT", "What the agent is asked to do."),
-    "grader": (
-        str,
-        "NAME",
-        "label, exact, contains, regex, numeric, f1, json, math, judge, 'command:COMMAND' or "
-        "module:function.",
-    ),
-    "rubric": (str, "TEXT", "What the judge grader looks for."),
-    "model": (str, "SPEC", "openai:NAME, ollama:NAME, local:REPO_OR_GGUF or PROVIDER:NAME."),
-    "optimizer": (
-        str,
-        "SPEC",
-        "The curator's and proposer's model, or a client. Default: the model.",
-    ),
-    "base_url": (str, "URL", "An OpenAI-compatible or Ollama server."),
-    "optimizer_base_url": (str, "URL", "Another server for the optimizer."),
-    "agent": (
-        str,
-        "COMMAND",
-        "A command, module:object, claude, codex, gemini, opencode, tools or state.",
-    ),
-    "skill": (list[str], "PATH", "A skill folder to start from, or a folder of them. Repeatable."),
-    "benchmark": (str, "NAME", "A bundled job, such as demo."),
-    "data": (str, "DIR", "The benchmark's data."),
-    "search_url": (str, "URL", "A SearXNG server, for benchmarks with live search."),
-    "limit": (int, "N", "Use at most N tasks of each split."),
-    "seed": (int, "N", "Decides the split and every sample."),
-    "strategy": (str, "NAME", "wikiskill, trace2skill, evoskill, skillopt, few-shot or none."),
-    "shots": (int, "N", "Examples that the few-shot control pastes in."),
-    "gate": (str, "NAME", "strict, confident or no-regression."),
-    "repeats": (int, "N", "Runs of each validation and test task, for noisy agents."),
-    "exhaustive": (bool, "", "The paper's exact procedure, with no reuse and no early stop."),
-    "futility": (bool, "", "Stop validating once a win is unlikely."),
-    "concurrency": (int, "N", "Tasks in flight."),
-    "iterations": (int, "N", "In total for the workspace. Default: 8."),
-    "max_calls": (int, "N", "A hard cap, in total for the workspace."),
-    "max_rollouts": (int, "N", "Training and validation rollouts in total."),
-    "max_cost": (float, "DOLLARS", "A hard cap, in total for the workspace."),
-}
-
-
-FOR_COMPARISONS = ("shots", "max_rollouts")
+FLAG_NAMES = "setting_flags"
 
 
 def with_settings(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Replace a command's `**settings` by these flags, or by all the usual ones."""
+    """Give a command's `**settings` the flags of these settings, or of all of them."""
 
     def decorate(function: Callable[..., None]) -> Callable[..., None]:
-        own = [
-            p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD
-        ]
-        flags = [
-            inspect.Parameter(
-                name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=None,
-                annotation=Annotated[kind | None, typer.Option(metavar=metavar or None, help=text)],
-            )
-            for name, (kind, metavar, text) in FLAGS.items()
-            if name in names or not (names or name in FOR_COMPARISONS)
-        ]
-        function.__signature__ = inspect.Signature([*own, *flags])  # type: ignore[attr-defined]
-        function.__annotations__ = {p.name: p.annotation for p in [*own, *flags]}
+        parameters = inspect.signature(function).parameters.values()
+        own = [parameter for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD]
+        vars(function).update({"__signature__": inspect.Signature(own), FLAG_NAMES: names})
         return function
 
     return decorate
+
+
+class SettingsCommand(TyperCommand):
+    """Adds its settings' flags on first use, so that `wikiskill --help` need not load pydantic."""
+
+    @property
+    def params(self) -> list[Any]:
+        if FLAG_NAMES in vars(self.callback):
+            complete = _command_with_flags(vars(self.callback)["__wrapped__"])
+            self._params = complete.params
+            self.callback = complete.callback
+        return self._params
+
+    @params.setter
+    def params(self, own: list[Any]) -> None:
+        self._params = own
+
+
+def _command_with_flags(function: Callable[..., None]) -> Any:
+    """Typer makes options only from a signature, so this writes one for it."""
+    names = vars(function)[FLAG_NAMES]
+    flags = [flag for flag in setting_flags() if flag.name in names or not names]
+    parameters = [*inspect.signature(function).parameters.values(), *flags]
+
+    def command(**arguments: Any) -> None:
+        function(**arguments)
+
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command()(command)
+    return typer.main.get_command(app)
+
+
+@cache
+def setting_flags() -> list[inspect.Parameter]:
+    from wikiskill.core.settings import Flag, Settings
+
+    annotations: dict[str, Any] = {}
+    for name, field in Settings.model_fields.items():
+        kind, metavar = _value_type(field.annotation)
+        declared = next((item for item in field.metadata if isinstance(item, Flag)), Flag(metavar))
+        if declared.metavar is None:
+            continue
+        text = " ".join((field.description or "").replace("`", "").split())
+        if isinstance(field.default, str | int | float) and field.default not in ("", False):
+            text += f" Default: {field.default}."
+        option = typer.Option(metavar=declared.metavar or None, help=text)
+        annotations[name] = Annotated[kind | None, option]
+    # The one flag that sets a field inside a role.
+    option = typer.Option(metavar="URL", help="The optimizer's server, if not --base-url.")
+    annotations["optimizer_base_url"] = Annotated[str | None, option]
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in annotations.items()
+    ]
+
+
+def _value_type(annotation: Any) -> tuple[Any, str]:
+    """What the command line parses, and its usual metavar. `Settings` checks the rest."""
+    if get_origin(annotation) is Literal:
+        return str, "|".join(get_args(annotation))
+    if get_origin(annotation) is list:
+        return list[str], "NAME"
+    kinds = get_args(annotation) or (annotation,)
+    for kind, metavar in ((bool, ""), (int, "N"), (float, "NUMBER")):
+        if kind in kinds:
+            return kind, metavar
+    return str, "NAME"

@@ -48,7 +48,9 @@ class Iteration(Record):
 
     @property
     def best(self) -> float:
-        return self.score or 0.0 if self.verdict == "accepted" else self.best_before
+        if self.verdict == "accepted":
+            return self.score or 0.0
+        return self.best_before
 
     @property
     def score_text(self) -> str:

@@ -5,7 +5,7 @@ import importlib.util
 import inspect
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -53,40 +53,6 @@ def _import(source: str) -> Any:
     return module
 
 
-def fingerprint(thing: Any, callers: tuple[Any, ...] = ()) -> str:
-    """Changes when the user's code does, so that its cached scores are not reused."""
-    if hasattr(thing, "get_graph"):  # A LangChain Runnable shows its parts in its repr.
-        inner = getattr(thing, "func", None)
-        return digest(re.sub(r"0x[0-9a-f]+", "", repr(thing)), inner and fingerprint(inner))
-    if hasattr(thing, "func") and hasattr(thing, "keywords"):
-        return digest(fingerprint(thing.func), _plain([*thing.args, *thing.keywords.values()]))
-    if not inspect.isroutine(thing) and not inspect.isclass(thing):
-        return digest(fingerprint(type(thing)), _plain(getattr(thing, "__dict__", {}).values()))
-    try:
-        source = inspect.getsource(thing)
-    except (OSError, TypeError):
-        code = getattr(thing, "__code__", None)
-        source = f"{code.co_code.hex()}{_plain(code.co_consts)}" if code else ""
-    if not inspect.isfunction(thing):
-        return digest(thing.__qualname__, source)
-    outer = inspect.getclosurevars(thing)
-    texts = [value for value in outer.globals.values() if isinstance(value, str)]
-    helpers = [
-        fingerprint(value, (*callers, thing))
-        for value in (*outer.globals.values(), *outer.nonlocals.values())
-        if inspect.isfunction(value)
-        and value.__module__ == thing.__module__
-        and value not in (*callers, thing)
-    ]
-    return digest(
-        source, helpers, _plain([*outer.nonlocals.values(), *(thing.__defaults__ or ()), *texts])
-    )
-
-
-def _plain(values: Any) -> list[Any]:
-    return [value for value in values if isinstance(value, str | int | float)]
-
-
 PYTHON = "python:"
 """Stands in the settings for an object that a Python caller passed."""
 
@@ -98,3 +64,12 @@ def object_name(thing: Any) -> str:
         plain = {k: v for k, v in shown.items() if isinstance(v, str | int | float)}
         name += f"_{digest(plain, getattr(thing, 'model_name', None))[:8]}"
     return PYTHON + name
+
+
+def wants_context(function: Callable[..., Any]) -> bool:
+    """Whether a user's function has a required `context` after its two usual parameters."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # Some built-in functions have no signature.
+        return False
+    return any(p.name == "context" and p.default is p.empty for p in parameters[2:])

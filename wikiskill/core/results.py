@@ -27,13 +27,16 @@ class Proof(Record):
     """How many different results have been scored on these test tasks."""
     version: str
     setup: str
+    """Identifies the experiment, the test tasks and the repeats."""
     basis: str
-    """Like `setup`, but coarser, so that a reader can check it without building the agent."""
+    """The experiment's fingerprint alone."""
     failures: int = 0
     categories: dict[str, tuple[float, float]] = Field(default_factory=dict)
 
 
 class Usage(Record):
+    """What has been spent, over all roles."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -47,6 +50,8 @@ class Usage(Record):
 
 
 class ValidationScores(Record):
+    """The validation scores of the starting and of the current skills, where they are known."""
+
     baseline: float | None
     best: float | None
 

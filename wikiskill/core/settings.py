@@ -1,9 +1,10 @@
-"""The settings in `wikiskill.yaml`. docs/settings.md is generated from these descriptions."""
+"""The settings in `wikiskill.yaml`. Flags and docs/settings.md are derived from them."""
 
 import difflib
 import re
 from collections.abc import Mapping
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -16,7 +17,16 @@ FILE_NAME = "wikiskill.yaml"
 ROLES = ("model", "optimizer", "judge")
 
 
+@dataclass(frozen=True)
+class Flag:
+    """The word that stands for a setting's value in `--help`. None: it has no flag."""
+
+    metavar: str | None
+
+
 class Section(BaseModel):
+    """A part of a settings file: frozen, and strict about unknown names."""
+
     model_config = ConfigDict(
         frozen=True,
         extra="forbid",
@@ -38,6 +48,8 @@ class Section(BaseModel):
 
 
 class Price(Section):
+    """What a model, or a run of the user's agent, costs."""
+
     input: float = Field(default=0, ge=0)
     """Dollars for a million input tokens."""
     output: float = Field(default=0, ge=0)
@@ -47,6 +59,8 @@ class Price(Section):
 
 
 class Role(Section):
+    """The model that plays one part: the agent, the optimizer or the judge."""
+
     spec: str | None = None
     """`openai:NAME`, `ollama:NAME`, `local:REPO_OR_GGUF`, `PROVIDER:NAME` or a client."""
     base_url: str | None = None
@@ -75,58 +89,62 @@ class Role(Section):
 
 
 class Settings(Section):
-    format: int = FORMAT
+    """Everything that a user can set. Each field is a YAML key, a keyword argument and a flag."""
+
+    format: Annotated[int, Flag(None)] = FORMAT
     """The workspace format."""
-    tasks: str | None = None
+    tasks: Annotated[str | None, Flag("FILE")] = None
     """The task file: CSV, TSV, xlsx, JSON, JSON Lines or YAML."""
-    input: str | None = None
+    input: Annotated[str | None, Flag("COLUMN")] = None
     """The column that holds the task, or several joined by commas."""
-    answer: str | None = None
+    answer: Annotated[str | None, Flag("COLUMN")] = None
     """The column that holds the right answer."""
     sheet: str | None = None
     """The sheet to read in a workbook that has several."""
     encoding: str | None = None
     """The task file's encoding, if not Unicode or Windows-1252."""
-    instruction: str = ""
+    instruction: Annotated[str, Flag("TEXT")] = ""
     """What the agent is asked to do with each task."""
     benchmark: str | None = None
     """A bundled benchmark, or the path of a benchmark's YAML file."""
-    data: str | None = None
+    data: Annotated[str | None, Flag("DIR")] = None
     """The folder with a benchmark's data."""
     limit: int | None = Field(default=None, ge=1)
     """Use at most this many tasks of each split."""
     grader: str | None = None
-    """A grader's name, `command:COMMAND` or `module:function`. Default: chosen from the answers."""
-    rubric: str = ""
+    """`label`, `exact`, `contains`, `regex`, `numeric`, `f1`, `json`, `math`, `judge`,
+    `command:COMMAND` or `module:function`. Default: chosen from the answers."""
+    rubric: Annotated[str, Flag("TEXT")] = ""
     """What the `judge` grader looks for."""
     tolerance: float = Field(default=1e-6, ge=0)
     """The relative error that the `numeric` grader allows."""
-    model: Role = Role()
-    """The agent's model."""
-    optimizer: Role = Role()
+    model: Annotated[Role, Flag("SPEC")] = Role()
+    """The agent's model: `openai:NAME`, `ollama:NAME`, `local:REPO_OR_GGUF` or `PROVIDER:NAME`."""
+    optimizer: Annotated[Role, Flag("SPEC")] = Role()
     """The curator's and the proposer's model. Default: the agent's."""
-    judge: Role = Role()
+    judge: Annotated[Role, Flag("SPEC")] = Role()
     """The model that grades, or plays a customer. Default: the optimizer."""
-    base_url: str | None = None
+    base_url: Annotated[str | None, Flag("URL")] = None
     """The server for roles that name none."""
-    agent: str | None = None
-    """A command, `module:object`, a client, `tools` or `state`. Default: one model call."""
-    agent_price: Price | None = None
+    agent: Annotated[str | None, Flag("COMMAND")] = None
+    """A command, `module:object`, `claude`, `codex`, `gemini`, `opencode`, `tools` or `state`.
+    Default: one model call."""
+    agent_price: Annotated[Price | None, Flag(None)] = None
     """What a run of your own agent costs, as `call: DOLLARS`. `max_cost` needs it."""
-    agent_timeout: float = Field(default=600, gt=0)
+    agent_timeout: Annotated[float, Flag("SECONDS")] = Field(default=600, gt=0)
     """Seconds for one run of a command or a client."""
     environment: str | None = None
     """What the `tools` and `state` agents act on. Default: a fresh folder with a shell."""
-    search_url: str | None = None
+    search_url: Annotated[str | None, Flag("URL")] = None
     """A SearXNG server for the `search` environment."""
     max_steps: int = Field(default=30, ge=1)
     """Actions for one task, unless the environment has a limit of its own."""
     sandbox: bool = True
-    """`false` lets model-written commands run without bubblewrap."""
+    """Run model-written commands under bubblewrap."""
     adapt: bool = False
     """Let the `state` agent write provisional rules after repeated failures."""
-    skill: list[str] = Field(default_factory=list)
-    """Skill folders to start from."""
+    skill: Annotated[list[str], Flag("PATH")] = Field(default_factory=list)
+    """A skill's folder to start from, or a folder of them. Repeatable."""
     examples: bool = True
     """Let skills carry worked examples from training tasks."""
     skill_budget: int = Field(default=24_000, ge=1)
@@ -161,7 +179,7 @@ class Settings(Section):
     """Iterations in total for this workspace."""
     max_calls: int | None = Field(default=None, ge=0)
     """Requests in total for this workspace, over all roles."""
-    max_cost: float | None = Field(default=None, ge=0)
+    max_cost: Annotated[float | None, Flag("DOLLARS")] = Field(default=None, ge=0)
     """Dollars in total for this workspace, over all roles."""
     max_rollouts: int | None = Field(default=None, ge=0)
     """Training and validation rollouts in total, for comparisons at an equal budget."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from wikiskill.core import plugins
 from wikiskill.core.record import Record
 from wikiskill.core.schema import Call, Tool, obj, string
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
+from wikiskill.system.context import attempt_folder
 from wikiskill.system.sandbox import Sandbox
 
 if TYPE_CHECKING:
@@ -28,6 +30,8 @@ ENVIRONMENTS = {
 
 
 class Outcome(Record):
+    """What an environment answers to one action."""
+
     observation: str
     ok: bool = True
     """False if the action was refused and changed nothing."""
@@ -35,6 +39,12 @@ class Outcome(Record):
 
 
 class Environment(Protocol):
+    """The tools and the world of one attempt. Its class is called with a task and a context."""
+
+    needs_sandbox: bool = False
+    """It runs commands that a model wrote, through the context's sandbox."""
+    needs_customer: bool = False
+    """It has the `judge` model play a person, through the context's customer."""
     instructions: str
     tools: Sequence[Tool]
     horizon: int | None
@@ -61,9 +71,34 @@ class EnvironmentContext:
     customer: "Callable[[], tuple[Model, Prompts]] | None" = None
     shared: dict[str, Any] = field(default_factory=dict)
     """For what is costly to build and the same for every task, such as a search index."""
+    make_folder: Callable[[], Path] = attempt_folder
+
+    @property
+    def folder(self) -> Path:
+        """The attempt's own folder, with the task's files."""
+        return self.make_folder()
 
 
 Factory = Callable[[Task, EnvironmentContext], Environment]
+
+
+@dataclass(frozen=True)
+class EnvironmentType:
+    """An environment's class or factory function, with the capabilities that it declares."""
+
+    factory: Factory
+    needs_sandbox: bool
+    needs_customer: bool
+
+    @classmethod
+    def named(cls, name: str) -> "EnvironmentType":
+        factory = plugins.resolve("environment", name, ENVIRONMENTS)
+        # A user's factory need not inherit the protocol, so its defaults are filled in here.
+        return cls(
+            factory,
+            getattr(factory, "needs_sandbox", Environment.needs_sandbox),
+            getattr(factory, "needs_customer", Environment.needs_customer),
+        )
 
 
 FINISH = Tool(name="finish", description="Give your final answer.", parameters=obj(answer=string()))

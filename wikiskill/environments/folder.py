@@ -7,7 +7,6 @@ from pathlib import Path
 from wikiskill.core.task import Task
 from wikiskill.environments import EnvironmentContext
 from wikiskill.environments.toolbox import RefusedError, Toolbox
-from wikiskill.system.attempt_folder import attempt_folder
 from wikiskill.system.process import run_process
 from wikiskill.util.encoding import decode
 from wikiskill.util.text import clip
@@ -17,13 +16,13 @@ COMMAND_SECONDS = 120
 
 
 class Documents(Toolbox):
-    """Reading only, so it needs no sandbox."""
+    """The task's files, for reading only, so it needs no sandbox."""
 
     instructions = "The task's files are in your folder. Find what you need with the tools."
 
     def __init__(self, task: Task, context: EnvironmentContext) -> None:
         listing = f"\n\nFiles: {', '.join(list(task.files)[:20])}" if task.files else ""
-        self.folder = attempt_folder()
+        self.folder = context.folder
         super().__init__(task.input + listing, self.functions())
 
     def functions(self) -> list[Callable[..., object]]:
@@ -87,6 +86,8 @@ class Documents(Toolbox):
 
 
 class Folder(Documents):
+    """The attempt's folder with a sandboxed shell, and tools to read, write and search."""
+
     instructions = "You work in a folder of your own, with a shell and no network."
     needs_sandbox = True
 
@@ -102,12 +103,12 @@ class Folder(Documents):
         if "\0" in command or len(command.encode()) > 100_000:
             raise RefusedError("that command is too long. Write it to a file and run the file")
         finished = await self.sandbox.run(command, self.folder, COMMAND_SECONDS)
-        ending = {0: "", None: f"\n[Ended after {COMMAND_SECONDS} s.]"}
-        output = (finished.stdout + finished.stderr).replace(str(self.folder), ".")
-        return (
-            clip(output, PAGE) + ending.get(finished.code, f"\n[Exit code {finished.code}.]")
-            or "Done."
-        )
+        output = clip((finished.stdout + finished.stderr).replace(str(self.folder), "."), PAGE)
+        if finished.code is None:
+            return f"{output}\n[Ended after {COMMAND_SECONDS} s.]"
+        if finished.code:
+            return f"{output}\n[Exit code {finished.code}.]"
+        return output or "Done."
 
     def write(self, path: str, content: str) -> str:
         """Create or replace a file."""

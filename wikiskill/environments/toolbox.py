@@ -23,6 +23,7 @@ class Toolbox:
     instructions = ""
     horizon: int | None = None
     needs_sandbox = False
+    needs_customer = False
 
     def __init__(self, opening: str, functions: Iterable[Callable[..., Any]]) -> None:
         self._opening = opening

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from statistics import fmean
+from typing import Literal
 
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
@@ -27,7 +28,7 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
         final=after.score,
         gain=pairs.gain,
         interval=(low, high),
-        verdict="proven" if low > 0 else "worse" if high < 0 else "not_proven",
+        verdict=_verdict(low, high),
         no_skill=without.score,
         fixed=[task for task, difference in change.items() if difference > TIE],
         broken=[task for task, difference in change.items() if difference < -TIE],
@@ -35,7 +36,7 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
         looks=_looks(test, start, final),
         version=final.version,
         setup=test.setup,
-        basis=test.workspace.basis(),
+        basis=test.rollouts.fingerprint,
         failures=len(after.failures),
         categories={
             name: (fmean(before.scores[t] for t in tasks), fmean(after.scores[t] for t in tasks))
@@ -51,6 +52,12 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
     if proof not in test.workspace.looks()[-1:]:
         files |= test.workspace.appending(LOOKS, proof)
     return proof, files
+
+
+def _verdict(low: float, high: float) -> Literal["proven", "not_proven", "worse"]:
+    if low > 0:
+        return "proven"
+    return "worse" if high < 0 else "not_proven"
 
 
 def _looks(test: Validator, start: Skills, final: Skills) -> int:

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from wikiskill.agents import Agent
 from wikiskill.agents.tools import OVERFLOWED
-from wikiskill.core.errors import BudgetError, OverflowedError, RunError
+from wikiskill.core.errors import OverflowedError, RunError
 from wikiskill.core.progress import Progress
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Grade, Trace
 from wikiskill.graders import Grader
-from wikiskill.models.meter import Meter
+from wikiskill.models.budget import Budget
+from wikiskill.models.cache import Cache
 from wikiskill.models.scope import scope
 from wikiskill.skills.skill import Skills
-from wikiskill.system.attempt_folder import new_attempt
+from wikiskill.system.context import Context, new_attempt
 from wikiskill.util.concurrency import each
 from wikiskill.util.hashing import digest
 from wikiskill.util.redact import Redactor
@@ -25,17 +26,19 @@ RolloutFunction = Callable[[Task, Skills, str], Awaitable[Trace]]
 
 @dataclass
 class Runner:
+    """Has the agent do one task, grades the attempt, and redacts the trace."""
+
     agent: Agent
     grader: Grader
     root: Path
     redact: Redactor
 
     async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
-        with scope(task.id, repeat), new_attempt(task.files, self.root):
+        with scope(task.id, repeat), new_attempt(task.files, self.root) as make_folder:
             try:
-                attempt = await self._attempt(task, skills)
-                failed = Grade(score=0, feedback=attempt.failure) if attempt.failure else None
-                grade = failed or attempt.grade or await self.grader.grade(task, attempt.answer)
+                unanswered = task.model_copy(update={"answer": ""})
+                attempt = await self._attempt(Context(unanswered, make_folder), skills)
+                grade = await self._grade(Context(task, make_folder, attempt))
             except RunError as error:
                 error.args = (self.redact(str(error)),)
                 raise
@@ -43,37 +46,43 @@ class Runner:
         fields |= {"input": task.input, "expected": task.answer}
         return Trace(id="", task=task.id, **self.redact.within(fields))
 
-    async def _attempt(self, task: Task, skills: Skills) -> Attempt:
+    async def _attempt(self, context: Context, skills: Skills) -> Attempt:
         try:
-            return await self.agent.run(task.model_copy(update={"answer": ""}), skills)
+            return await self.agent.attempt(context, skills)
         except OverflowedError:  # A skill must not gain by pushing hard tasks out of the context.
             return Attempt(failure=OVERFLOWED)
+
+    async def _grade(self, context: Context) -> Grade:
+        if context.attempt.failure:
+            return Grade(score=0, feedback=context.attempt.failure)
+        return context.attempt.grade or await self.grader.evaluate(context)
 
 
 @dataclass
 class Rollouts:
+    """Runs tasks under the budget, and reuses the trace of any that has run before."""
+
     attempt: RolloutFunction
     fingerprint: str
-    """Covers the agent, its model, its prompts and the grader."""
-    meter: Meter
+    """The experiment's, which is part of every key."""
+    budget: Budget
+    cache: Cache
     progress: Progress
     concurrency: int
     stored: Callable[[str], Trace | None]
     """Training traces in raw/, which a clone has though it has no journal."""
-    limit: int | None = None
 
     async def one(
         self, task: Task, skills: Skills, repeat: str = "", counted: bool = True
     ) -> Trace:
         key = self._key(task, skills, repeat)
-        if saved := await self.meter.recall(key):
+        if saved := await self.cache.recall(key):
             return Trace(**saved)
-        if counted and self.limit is not None and self.meter.rollouts >= self.limit:
-            raise BudgetError(f"The next rollout would pass max_rollouts {self.limit}.")
-        self.meter.rollouts += counted
+        if counted:
+            self.budget.admit_rollout()
         trace = await self.attempt(task, skills, repeat)
         trace = trace.model_copy(update={"id": Trace.name(task.id, key)})
-        await self.meter.remember(key, trace.model_dump(exclude_defaults=True))
+        await self.cache.remember(key, trace.model_dump(exclude_defaults=True))
         return trace
 
     async def training(
@@ -90,3 +99,19 @@ class Rollouts:
 
     def _key(self, task: Task, skills: Skills, repeat: str) -> str:
         return digest(self.fingerprint, task.model_dump_json(), skills.version, repeat)
+
+
+class TrainingRollouts:
+    """The part of `Rollouts` that a strategy may use. Every rollout counts against the budget."""
+
+    def __init__(self, rollouts: Rollouts) -> None:
+        self._rollouts = rollouts
+        self.progress = rollouts.progress
+
+    async def one(self, task: Task, skills: Skills, repeat: str = "") -> Trace:
+        return await self._rollouts.one(task, skills, repeat)
+
+    async def training(
+        self, stage: str, tasks: Sequence[Task], skills: Skills, repeat: str = ""
+    ) -> list[Trace]:
+        return await self._rollouts.training(stage, tasks, skills, repeat)

@@ -9,11 +9,11 @@ from statistics import fmean
 from wikiskill.core.history import Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.task import Split, Task
+from wikiskill.evaluation.experiment import setup_of
 from wikiskill.evaluation.rollouts import Rollouts
 from wikiskill.evaluation.statistics import Paired, win_chance
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import each
-from wikiskill.util.hashing import digest
 from wikiskill.workspace.layout import Workspace, saving, saving_version, scorecard_path
 
 FUTILE_BELOW = 0.05
@@ -26,6 +26,8 @@ def paired(new: Scorecard, old: Scorecard) -> Paired:
 
 @dataclass
 class Validator:
+    """Scores skills on one split, and keeps each result as a scorecard."""
+
     split: Split
     tasks: Sequence[Task]
     rollouts: Rollouts
@@ -33,13 +35,8 @@ class Validator:
     repeats: int = 1
 
     @cached_property
-    def tasks_digest(self) -> str:
-        return digest(sorted(task.model_dump_json() for task in self.tasks))
-
-    @cached_property
     def setup(self) -> str:
-        """Scores are comparable only while this stays the same."""
-        return digest(self.rollouts.fingerprint, self.tasks_digest, self.repeats)
+        return setup_of(self.rollouts.fingerprint, self.tasks, self.repeats)
 
     def saved(self, skills: Skills) -> Scorecard | None:
         card = self.workspace.scorecard(self.split, self.setup, skills.version)

@@ -12,6 +12,7 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.record import Record
 from wikiskill.core.results import Proof
 from wikiskill.core.settings import FILE_NAME, Settings
+from wikiskill.evaluation.claims import current_proof
 from wikiskill.evaluation.proof import describe
 from wikiskill.exporting.review import warnings
 from wikiskill.exporting.spec import valid_contents
@@ -30,6 +31,8 @@ CLIENT_FOLDERS = {
 
 
 class Exported(Record):
+    """What `export` wrote and replaced, with the verdict and what to review."""
+
     paths: list[str]
     backups: list[str]
     diff: str
@@ -42,7 +45,9 @@ class Exported(Record):
 def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = False) -> Exported:
     """Install the workspace's skills in a folder, for a client, or as zip files."""
     place = Workspace.open(workspace)
-    skills, proof, training = place.skills(), place.proof(), place.splits().get("train", [])
+    skills = place.skills()
+    proof = current_proof(place, skills)
+    training = place.splits().get("train", [])
     if not len(skills):
         raise InputError(
             "No skill has been accepted yet. See `wikiskill log`, or run `wikiskill evolve "
@@ -60,21 +65,14 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
     paths, backups, changes, notes = [], [], [], []
     for skill in skills:
         contents, adjusted = valid_contents(skill, _provenance(skills.version, proof), as_zip)
-        target = (
-            folder / skill.name if not as_zip else Path(f"{skill.name}.zip" if to == "zip" else to)
-        )
+        target = folder / skill.name
+        if as_zip:
+            target = Path(f"{skill.name}.zip" if to == "zip" else to)
         before = _existing(target, skill.name)
         if before != contents:
             if before:
                 backups.append(str(_back_up(target, place)))
-                changes.append(
-                    diff(
-                        *(
-                            {f"{skill.name}/{p}": d for p, d in side.items()}
-                            for side in (before, contents)
-                        )
-                    )
-                )
+                changes.append(diff(_under(skill.name, before), _under(skill.name, contents)))
             _install(target, skill.name, contents, as_zip)
         paths.append(str(target))
         notes += adjusted + warnings(skill, training)
@@ -102,6 +100,10 @@ def load_skills(path: str | Path | None = None, *, task: str | None = None) -> s
     if task is not None and len(skills) > 1 and len(skills.prompt) > settings.skill_budget:
         skills = Retriever(skills, settings.skill_budget, settings.retrieval).choose(task)
     return skills.prompt
+
+
+def _under(folder: str, contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"{folder}/{path}": data for path, data in contents.items()}
 
 
 def _folder(to: str | Path, user: bool) -> Path:
@@ -141,7 +143,10 @@ def _back_up(target: Path, workspace: Workspace) -> Path:
     """Outside the client's folder, where a copy would be loaded as a second skill."""
     (backups := workspace.private / "backups").mkdir(parents=True, exist_ok=True)
     copy = Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-%H%M%S-"), dir=backups)) / target.name
-    shutil.copytree(target, copy, symlinks=True) if target.is_dir() else shutil.copy2(target, copy)
+    if target.is_dir():
+        shutil.copytree(target, copy, symlinks=True)
+    else:
+        shutil.copy2(target, copy)
     return copy
 
 

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import RunError
+from wikiskill.core.plugins import wants_context
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.system.attempt_folder import attempt_folder
+from wikiskill.graders import Grader, GraderInputs
+from wikiskill.system.commands import check_program
+from wikiskill.system.context import Context
 from wikiskill.system.process import Finished, fresh_folder, run_process
 from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.concurrency import call
@@ -24,19 +27,35 @@ _CRASH = re.compile(
 )
 
 
-@dataclass
-class FunctionGrader:
-    function: Callable[[Task, str], Any]
+COMMAND = "command:"
 
-    async def grade(self, task: Task, answer: str) -> Grade:
+
+@dataclass
+class FunctionGrader(Grader):
+    """The user's function of a task and an answer, or object with such a `grade` method."""
+
+    function: Callable[..., Any]
+
+    @classmethod
+    def build(cls, inputs: GraderInputs) -> Grader:
+        return from_object(inputs.target)
+
+    async def evaluate(self, context: Context) -> Grade:
+        task = context.task
+        extras = {"context": context} if wants_context(self.function) else {}
         try:
-            return as_grade(await call(self.function, task, answer))
+            return as_grade(await call(self.function, task, context.attempt.answer, **extras))
         except Exception as error:
             raise RunError(
                 f"The grader failed on task {task.id}: {type(error).__name__}: {error}. It is "
                 "called as grader(task, answer) and returns a score from 0 to 1, or a score "
                 "and feedback. Fix it and repeat the command."
             ) from error
+
+
+def from_object(thing: Any) -> Grader:
+    instance = thing() if isinstance(thing, type) else thing
+    return FunctionGrader(getattr(instance, "grade", instance))
 
 
 def as_grade(value: Any) -> Grade:
@@ -46,15 +65,22 @@ def as_grade(value: Any) -> Grade:
 
 
 @dataclass
-class CommandGrader:
-    """Runs where the agent worked. Exit 0 passes, 1 fails, and anything else is an error."""
+class CommandGrader(Grader):
+    """A command run where the agent worked. Exit 0 passes, 1 fails, and others are errors."""
 
     command: str
     timeout: float
     sandbox: Sandbox | None = None
     """Set when the folder holds what a sandboxed model wrote, which the tests will run."""
 
-    async def grade(self, task: Task, answer: str) -> Grade:
+    @classmethod
+    def build(cls, inputs: GraderInputs) -> Grader:
+        command = inputs.name.removeprefix(COMMAND)
+        check_program(command)
+        return cls(command, inputs.settings.agent_timeout, inputs.sandbox)
+
+    async def evaluate(self, context: Context) -> Grade:
+        task, answer = context.task, context.attempt.answer
         with fresh_folder() as given:
             names = {
                 "WIKISKILL_INPUT": task.input,
@@ -63,12 +89,12 @@ class CommandGrader:
             }
             for name, text in names.items():
                 (given / name).write_text(text, encoding="utf-8")
-            finished = await self._run(answer, given, {name: str(given / name) for name in names})
+            finished = await self._run(context, given, {name: str(given / name) for name in names})
         if finished.code is None:
             return Grade(score=0, feedback=f"The check did not end within {self.timeout:g} s.")
         # pytest exits with 2 when the code under test does not even import.
         is_verdict = finished.code in (0, 1) or " during collection " in finished.stdout
-        if not is_verdict or (finished.code and self._crashed(finished.stderr)):
+        if not is_verdict or (finished.code and self._crashed(finished.stderr, context.folder)):
             raise self._error(task, f"exit code {finished.code}: {finished.last_words}")
         last_line = finished.stdout.strip().rpartition("\n")[2]
         if last_line.startswith("{") and '"score"' in last_line:
@@ -80,8 +106,8 @@ class CommandGrader:
             score=finished.code == 0, feedback=clip(finished.stdout + finished.stderr, 2000)
         )
 
-    async def _run(self, answer: str, given: Path, variables: dict[str, str]) -> Finished:
-        folder = attempt_folder()
+    async def _run(self, context: Context, given: Path, variables: dict[str, str]) -> Finished:
+        folder, answer = context.folder, context.attempt.answer
         if self.sandbox:
             named = [Path(word) for word in re.findall(r"(?<![\w.])/[^\s'\";|&]+", self.command)]
             return await self.sandbox.run(
@@ -92,9 +118,9 @@ class CommandGrader:
         )
 
     @staticmethod
-    def _crashed(stderr: str) -> bool:
+    def _crashed(stderr: str, folder: Path) -> bool:
         """Python exits 1 for its own bugs too. Code under test fails in the attempt's folder."""
-        return bool(_CRASH.search(stderr)) and str(attempt_folder()) not in stderr
+        return bool(_CRASH.search(stderr)) and str(folder) not in stderr
 
     @staticmethod
     def _error(task: Task, cause: str) -> RunError:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from wikiskill.core.errors import ReplyError, RunError
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.schema import obj, string
-from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
+from wikiskill.graders import Grader, GraderInputs
 from wikiskill.models.model import Model
 from wikiskill.models.structured import ask_json, within_context
+from wikiskill.system.context import Context
 from wikiskill.util.text import clip
 
 _RULING = obj(feedback=string(maxLength=600), score={"type": "number", "minimum": 0, "maximum": 1})
@@ -16,12 +17,22 @@ _PASS_OR_FAIL = obj(feedback=string(maxLength=200), score={"enum": [0, 1]})
 
 
 @dataclass
-class Judge:
+class Judge(Grader):
+    """Asks the `judge` model for a score and feedback."""
+
+    calls_judge = True
+
     model: Model
     prompts: Prompts
     rubric: str
 
-    async def grade(self, task: Task, answer: str) -> Grade:
+    @classmethod
+    def build(cls, inputs: GraderInputs) -> Grader:
+        return cls(inputs.models.get("judge"), inputs.prompts, inputs.settings.rubric)
+
+    async def evaluate(self, context: Context) -> Grade:
+        task, answer = context.task, context.attempt.answer
+
         async def rule(max_chars: int) -> Grade:
             prompt = self.prompts.render(
                 "judge/judge",

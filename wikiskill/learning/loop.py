@@ -7,7 +7,7 @@ is in the journal. So resuming is simply running again.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, Literal
+from typing import Literal
 
 from wikiskill.core.errors import BudgetError, ReplyError
 from wikiskill.core.history import CurationRecord, Iteration, Scorecard
@@ -18,16 +18,27 @@ from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
 from wikiskill.learning.recorder import Recorder
 from wikiskill.learning.reserve import Reserve
-from wikiskill.learning.trial import Trial
+from wikiskill.learning.trial import Decision, Trial
 from wikiskill.models.scope import scope
 from wikiskill.skills.skill import Skills
-from wikiskill.strategies import Findings, Plan, Proposal, Resources, Strategy, Turn
+from wikiskill.strategies import (
+    Findings,
+    Plan,
+    Proposal,
+    Resources,
+    Strategy,
+    Turn,
+    needs_optimizer,
+)
+from wikiskill.strategies.guards import checked_proposal
 
 Stop = Literal["iterations", "perfect", "strategy", "budget"]
 
 
 @dataclass
 class Loop:
+    """Runs a strategy through the four stages until it stops, and then tests the result."""
+
     strategy: Strategy
     resources: Resources
     validator: Validator
@@ -35,10 +46,13 @@ class Loop:
     recorder: Recorder
 
     def __post_init__(self) -> None:
-        self.settings, self.rollouts = self.resources.settings, self.resources.rollouts
-        self.workspace, self.progress = self.recorder.workspace, self.rollouts.progress
+        self.settings = self.resources.settings
+        self.rollouts = self.validator.rollouts
+        self.meter = self.rollouts.budget.meter
+        self.workspace = self.recorder.workspace
+        self.progress = self.rollouts.progress
         self.start = self.recorder.starting_skills()
-        self.reserve = Reserve(self.rollouts.meter, self.test, self.start)
+        self.reserve = Reserve(self.test, self.start)
 
     async def run(self) -> Result:
         proof, detail = None, ""
@@ -64,8 +78,8 @@ class Loop:
                 baseline=baseline.score if baseline else None, best=best.score if best else None
             ),
             test=proof,
-            usage=self.rollouts.meter.usage,
-            rollouts=self.rollouts.meter.rollouts,
+            usage=self.meter.usage,
+            rollouts=self.meter.rollouts,
             stopped=stopped,
             detail=detail,
             skills=final.names,
@@ -95,7 +109,7 @@ class Loop:
             proposal = await self._propose(turn, traces)
         except ReplyError as error:
             reason = f"The proposal could not be used: {error}"
-            self._record(turn, Proposal(None), {"verdict": "invalid", "reason": reason}, {})
+            self._record(turn, Proposal(None), Decision(verdict="invalid", reason=reason), {})
         else:
             self._record(turn, proposal, *await self._validate(turn, proposal, best))
 
@@ -127,21 +141,19 @@ class Loop:
     async def _propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         self.progress.stage(f"Iteration {turn.number}: proposing")
         with scope(turn.number, "propose", self.settings.seed):
-            return await self.strategy.propose(turn, traces)
+            return checked_proposal(turn, await self.strategy.propose(turn, traces))
 
     async def _validate(
         self, turn: Turn, proposal: Proposal, best: Scorecard
-    ) -> tuple[dict[str, Any], Files]:
+    ) -> tuple[Decision, Files]:
         if proposal.skills is None:
-            return {"verdict": "no_action"}, {}
+            return Decision(verdict="no_action"), {}
         trial = Trial(self.validator, turn, proposal.skills, best)
         async with self.reserve.watching():
             card = await trial.score(proposal.needs_whole_score, self._cache_scope(turn.number))
-        return trial.outcome(card), self.validator.saving(proposal.skills, card)
+        return trial.decide(card), self.validator.saving(proposal.skills, card)
 
-    def _record(
-        self, turn: Turn, proposal: Proposal, outcome: dict[str, Any], files: Files
-    ) -> None:
+    def _record(self, turn: Turn, proposal: Proposal, decision: Decision, files: Files) -> None:
         if self.workspace.skills().version != turn.skills.version:
             return  # Edited by hand meanwhile: score that edit, and propose again on top of it.
         iteration = Iteration(
@@ -152,8 +164,8 @@ class Loop:
             best_before=turn.best,
             parent=turn.skills.version,
             setup=self.validator.setup,
-            rollouts=self.rollouts.meter.rollouts,
-            **outcome,
+            rollouts=self.meter.rollouts,
+            **decision.model_dump(),
         )
         self.recorder.decided(iteration, turn.skills, proposal, files)
         self.progress.iteration(iteration)
@@ -169,18 +181,18 @@ class Loop:
 
     async def _preflight(self) -> None:
         """Find a wrong key or a broken agent before anything else is paid for."""
-        skills, meter = self.workspace.skills(), self.rollouts.meter
+        skills, cache = self.workspace.skills(), self.rollouts.cache
         if (
             self.recorder.history
             or not self.settings.iterations
-            or not getattr(self.strategy, "needs_optimizer", True)
+            or not needs_optimizer(self.strategy)
         ):
             return
         self.progress.stage("Checking the optimizer and the agent")
         optimizer = self.resources.optimizer()
-        if not await meter.recall(checked := f"checked/{optimizer.fingerprint}"):
+        if not await cache.recall(checked := f"checked/{optimizer.fingerprint}"):
             await optimizer.check()
-            await meter.remember(checked, True)
+            await cache.remember(checked, True)
         await self.rollouts.one(self.resources.tasks[0], skills, self._cache_scope(1))
 
     def _turn(self, skills: Skills, best: Scorecard) -> Turn:
@@ -195,7 +207,7 @@ class Loop:
         )
 
     def _cache_scope(self, number: int) -> str:
-        """Rollouts of one occasion are reused. The paper's procedure has one per iteration."""
+        """Rollouts are reused within a scope. The paper's procedure has one for each iteration."""
         return f"iteration-{number}/" if self.settings.exhaustive else ""
 
     def _warn_if_unused(self, skills: Skills, traces: Sequence[Trace]) -> None:

@@ -9,6 +9,8 @@ from wikiskill.util.text import one_line
 
 
 class Pruning(Record):
+    """Each rule's measured effect, and the shorter skills on offer."""
+
     effects: dict[str, float]
     """By skill and rule: how much the score falls when that rule alone is taken out."""
     removed: list[str]

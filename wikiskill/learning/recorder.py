@@ -27,6 +27,8 @@ from wikiskill.workspace.layout import (
 
 
 class Recorder:
+    """Turns each stage's result into one commit, and keeps the history that those hold."""
+
     def __init__(self, workspace: Workspace, meter: Meter) -> None:
         self.workspace, self.meter, self.wiki = workspace, meter, Wiki(workspace)
         self.history, self.curations = workspace.iterations(), workspace.curations()
@@ -52,10 +54,9 @@ class Recorder:
     ) -> None:
         found = f"found {', '.join(curation.patterns)}" if curation.patterns else "no new pattern"
         title = f"Iteration {curation.iteration}: {found}"
-        scored = (
-            f"Training score {curation.train_score:.2f} on {plural(len(traces), 'task')}."
-            * bool(traces)
-        )
+        scored = ""
+        if traces:
+            scored = f"Training score {curation.train_score:.2f} on {plural(len(traces), 'task')}."
         story = f"{scored}\n\n{findings.note}".strip()
         files = {
             **findings.files,
@@ -66,7 +67,8 @@ class Recorder:
             if not (self.workspace.root / trace.path).exists():  # Traces are immutable.
                 files |= saving(trace.path, trace)
         subject = one_line(title, 100)
-        self.commit(files, "\n\n".join([subject, *[title] * (subject != title), story]))
+        body = story if subject == title else f"{title}\n\n{story}"
+        self.commit(files, f"{subject}\n\n{body}")
         self.curations.append(curation)
 
     def curated_traces(self, number: int) -> list[Trace] | None:

@@ -5,7 +5,6 @@ import math
 from collections.abc import AsyncIterator
 
 from wikiskill.evaluation.validator import Validator
-from wikiskill.models.meter import Meter
 from wikiskill.skills.skill import Skills
 
 # A skill that is not written yet will lengthen every prompt.
@@ -15,8 +14,11 @@ CALL_MARGIN = 1.25
 
 
 class Reserve:
-    def __init__(self, meter: Meter, test: Validator, start: Skills) -> None:
-        self._meter = meter
+    """The part of the budget that learning may not spend, so that the test can still run."""
+
+    def __init__(self, test: Validator, start: Skills) -> None:
+        self._budget = test.rollouts.budget
+        self._cache = test.rollouts.cache
         versions = {skills.version: skills for skills in (Skills(), start)}
         runs = 1 + sum(test.saved(skills) is None for skills in versions.values())
         self._rollouts = runs * len(test.tasks) * test.repeats
@@ -25,30 +27,29 @@ class Reserve:
     @contextlib.asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
         """Learn the calls and the cost of a rollout from those made inside."""
-        meter = self._meter
-        calls, cost = await meter.recall(self._key) or (1, 0.0)
+        meter = self._budget.meter
+        calls, cost = await self._cache.recall(self._key) or (1, 0.0)
         self._hold(calls, cost)
-        before = meter.calls, meter.cost, meter.rollouts
+        calls_before, cost_before, rollouts_before = meter.calls, meter.cost, meter.rollouts
         yield
-        if made := meter.rollouts - before[2]:
-            calls = max(calls, (meter.calls - before[0]) / made)
-            cost = max(cost, (meter.cost - before[1]) / made)
-            await meter.remember(self._key, (calls, cost))
+        if made := meter.rollouts - rollouts_before:
+            calls = max(calls, (meter.calls - calls_before) / made)
+            cost = max(cost, (meter.cost - cost_before) / made)
+            await self._cache.remember(self._key, (calls, cost))
             self._hold(calls, cost)
 
     def _hold(self, calls: float, cost: float) -> None:
-        self._meter.reserved_calls = math.ceil(
-            self._rollouts * calls * (CALL_MARGIN if calls > 1 else 1)
-        )
-        self._meter.reserved_cost = self._rollouts * cost * COST_MARGIN
+        margin = CALL_MARGIN if calls > 1 else 1
+        self._budget.reserved_calls = math.ceil(self._rollouts * calls * margin)
+        self._budget.reserved_cost = self._rollouts * cost * COST_MARGIN
 
     def release(self) -> str:
         """Hand the reserve over, and say what it was."""
-        meter = self._meter
-        held = (
-            f"{meter.reserved_calls} calls"
-            if meter.max_cost is None
-            else f"${meter.reserved_cost:.2f}"
-        )
-        meter.reserved_calls, meter.reserved_cost = 0, 0.0
+        budget = self._budget
+        if budget.max_cost is None:
+            held = f"{budget.reserved_calls} calls"
+        else:
+            held = f"${budget.reserved_cost:.2f}"
+        budget.reserved_calls = 0
+        budget.reserved_cost = 0.0
         return held

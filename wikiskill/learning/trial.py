@@ -1,9 +1,9 @@
 """One candidate before the gate."""
 
 from dataclasses import dataclass
-from typing import Any
 
-from wikiskill.core.history import Iteration, Scorecard
+from wikiskill.core.history import Iteration, Scorecard, Verdict
+from wikiskill.core.record import Record
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.evaluation.validator import Validator, paired
 from wikiskill.learning.gates import GATES
@@ -12,31 +12,49 @@ from wikiskill.strategies import Turn
 from wikiskill.util.text import plural
 
 
+class Decision(Record):
+    """What became of a proposal: the fields of its `Iteration` that the gate decides."""
+
+    verdict: Verdict
+    reason: str = ""
+    score: float | None = None
+    score_is_bound: bool = False
+    candidate: str = ""
+    fixed: int = 0
+    broken: int = 0
+
+
 @dataclass
 class Trial:
+    """Scores a candidate on the validation split, and has the gate compare it with the best."""
+
     validator: Validator
     turn: Turn
     candidate: Skills
     best: Scorecard
 
     def __post_init__(self) -> None:
-        here = self.turn.skills.version, self.validator.setup
-        self._lost = [
-            i for i in self.turn.history if i.verdict == "rejected" and (i.parent, i.setup) == here
+        self._rejected = [
+            iteration
+            for iteration in self.turn.history
+            if iteration.verdict == "rejected"
+            and iteration.parent == self.turn.skills.version
+            and iteration.setup == self.validator.setup
         ]
-        self._twin: Iteration | None = next(
-            (i for i in self._lost if i.candidate == self.candidate.version), None
+        self._identical: Iteration | None = next(
+            (i for i in self._rejected if i.candidate == self.candidate.version), None
         )
 
     def passes(self, pairs: Paired) -> bool:
-        return GATES[self.turn.settings.gate](pairs, len(self._lost) + 1)
+        return GATES[self.turn.settings.gate](pairs, len(self._rejected) + 1)
 
     async def score(self, whole: bool, cache_scope: str) -> Scorecard:
-        validator, stage = self.validator, f"Iteration {self.turn.number}: validating"
+        validator = self.validator
+        stage = f"Iteration {self.turn.number}: validating"
         known = validator.workspace.scorecard(
             validator.split, validator.setup, self.candidate.version
         )
-        if self._twin and known:
+        if self._identical and known:
             return known
         if whole or self.turn.settings.exhaustive:
             return await validator.measure_again(self.candidate, stage, cache_scope)
@@ -44,25 +62,29 @@ class Trial:
             self.candidate, self.best, self.passes, stage, self.turn.settings.futility
         )
 
-    def outcome(self, card: Scorecard) -> dict[str, Any]:
-        """The fields of the iteration's record that the gate decides."""
+    def decide(self, card: Scorecard) -> Decision:
         pairs = paired(card, self.best)
+        return Decision(
+            verdict="accepted" if not card.unscored and self.passes(pairs) else "rejected",
+            reason=self._reason(card, pairs),
+            score=card.score,
+            score_is_bound=card.unscored > 0,
+            candidate=self.candidate.version,
+            fixed=pairs.fixed,
+            broken=pairs.broken,
+        )
+
+    def _reason(self, card: Scorecard, pairs: Paired) -> str:
+        if self._identical:
+            return (
+                f"It is identical to the proposal rejected in iteration {self._identical.number}."
+            )
         reason = (
             f"Of {plural(pairs.n, 'task')} scored, it fixed {pairs.fixed} and broke {pairs.broken}."
         )
-        if self._twin:
-            reason = f"It is identical to the proposal rejected in iteration {self._twin.number}."
-        elif card.unscored:
+        if card.unscored:
             chance = "unlikely" if self.turn.settings.futility else "out of reach"
             reason += f" Validation stopped with {card.unscored} to go, as a win was {chance}."
         if card.failures:
             reason += f" {len(card.failures)} failed because {min(card.failures.values())}."
-        return {
-            "verdict": "accepted" if not card.unscored and self.passes(pairs) else "rejected",
-            "reason": reason,
-            "score": card.score,
-            "score_is_bound": card.unscored > 0,
-            "candidate": self.candidate.version,
-            "fixed": pairs.fixed,
-            "broken": pairs.broken,
-        }
+        return reason

@@ -11,8 +11,8 @@ from wikiskill.core.errors import InputError, OverflowedError, RunError, Transie
 from wikiskill.core.settings import Role
 from wikiskill.models import faults
 from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.budget import Budget
 from wikiskill.models.messages import Message, Reply, from_langchain, to_langchain
-from wikiskill.models.meter import Meter
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.models.specs import check_key
 from wikiskill.models.throttle import Throttle
@@ -24,10 +24,16 @@ FIRST_WAIT, LONGEST_WAIT, LONGEST_RETRY_AFTER = 0.25, 30.0, 300.0
 
 
 class Channel:
+    """Sends one role's requests under the budget, and turns provider faults into ours."""
+
     def __init__(
-        self, chat: BaseChatModel, role: Role, meter: Meter, retries: int, width: int
+        self, chat: BaseChatModel, role: Role, budget: Budget, retries: int, width: int
     ) -> None:
-        self.chat, self.role, self.meter, self.retries = chat, role, meter, retries
+        self.chat = chat
+        self.role = role
+        self.budget = budget
+        self.meter = budget.meter
+        self.retries = retries
         self.price = price_of(role)
         self.throttle = Throttle(1 if (role.spec or "").startswith("local:") else width)
         provider = (role.spec or "").partition(":")[0].upper()
@@ -60,7 +66,7 @@ class Channel:
         async with self.throttle as sent_at:
             if self._broken:
                 raise self._broken
-            async with self.meter.charge(worst) as bill:
+            async with self.budget.charge(worst) as bill:
                 try:
                     reply = await self._invoke(messages, options)
                 except Exception as raw:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import RunError
 from wikiskill.core.schema import Schema, Tool
+from wikiskill.core.settings import Role
 from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.cache import Cache
 from wikiskill.models.channel import Channel
 from wikiskill.models.faults import ToolsRefusedError
 from wikiskill.models.messages import (
@@ -25,16 +27,25 @@ from wikiskill.util.text import CHARS_PER_TOKEN
 TRIES_WHEN_CUT_OFF, TRIES_WHEN_EMPTY = 3, 5
 
 
+def fingerprint_of(role: Role) -> str:
+    """Covers the settings that decide a model's replies."""
+    return digest(
+        role.spec, role.base_url, role.temperature, context_of(role), reply_limit(role), role.tools
+    )
+
+
 class Model:
-    def __init__(self, channel: Channel) -> None:
+    """One role's model. It caches replies, and retries those that are empty or cut off."""
+
+    def __init__(self, channel: Channel, cache: Cache | None = None) -> None:
         role = channel.role
         self.channel = channel
+        self._cache = cache or Cache()
         self.spec = role.spec or ""
-        self.context, self.max_tokens = context_of(role), reply_limit(role)
+        self.context = context_of(role)
+        self.max_tokens = reply_limit(role)
         self.small = self.context <= SMALL_CONTEXT if role.small is None else role.small
-        self.fingerprint = digest(
-            role.spec, role.base_url, role.temperature, self.context, self.max_tokens, role.tools
-        )
+        self.fingerprint = fingerprint_of(role)
         # The embedded model's chat template may drop tools without an error.
         no_tools = role.tools == "json" or self.spec.startswith("local:") or client_named(self.spec)
         self._native_tools: bool | None = False if no_tools else None
@@ -53,9 +64,8 @@ class Model:
         choices: Sequence[str] = (),
         max_tokens: int | None = None,
     ) -> Reply:
-        meter = self.channel.meter
         key = call_key(self.fingerprint, messages, schema, [t.model_dump() for t in tools], choices)
-        if saved := await meter.recall(key):
+        if saved := await self._cache.recall(key):
             return Reply(**saved)
         options = Options(
             max_tokens=min(max_tokens or self.max_tokens, self.max_tokens),
@@ -65,8 +75,11 @@ class Model:
             tools=tuple(tools),
             choices=tuple(choices),
         )
-        reply = await (self._with_tools if tools else self._whole_reply)(messages, options)
-        await meter.remember(key, reply.model_dump(exclude_defaults=True))
+        if tools:
+            reply = await self._with_tools(messages, options)
+        else:
+            reply = await self._whole_reply(messages, options)
+        await self._cache.remember(key, reply.model_dump(exclude_defaults=True))
         return reply
 
     async def check(self) -> bool:

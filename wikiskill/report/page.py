@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from wikiskill.core.trace import Trace
+from wikiskill.evaluation.claims import current_proof
 from wikiskill.evaluation.proof import describe
 from wikiskill.report import drawing
 from wikiskill.report.status import changes
@@ -28,8 +29,12 @@ _TEMPLATES = Path(__file__).parent / "templates"
 
 
 def render(workspace: Workspace) -> str:
-    wiki, history, proof = Wiki(workspace), workspace.iterations(), workspace.proof()
-    explainer = Explainer(wiki)
+    wiki, history, proof = (
+        Wiki(workspace),
+        workspace.iterations(),
+        current_proof(workspace, workspace.skills()),
+    )
+    explainer = Explainer(workspace)
     pages = {path: text for path, text in wiki.pages().items() if path.startswith("wiki/")}
     traces = _traces(workspace, [name for kind, name in explainer.graph if kind == "trace"])
     anchors = {path: f"#{anchor(path)}" for path in [*pages, *(trace.path for trace in traces)]}
@@ -39,12 +44,11 @@ def render(workspace: Workspace) -> str:
         kind, name = node
         if kind in ("proposal", "verdict"):
             return f"#iteration-{name}"
-        paths = (
-            {"trace": f"raw/traces/{name}.json"}
-            if kind != "pattern"
-            else {kind: wiki.pattern_path(name)}
-        )
-        return anchors.get(paths[kind], "#wiki") if kind in paths else f"#{anchor(name)}"
+        if kind == "trace":
+            return anchors.get(f"raw/traces/{name}.json", "#wiki")
+        if kind == "pattern":
+            return anchors.get(wiki.pattern_path(name), "#wiki")
+        return f"#{anchor(name)}"
 
     jinja = Environment(
         loader=FileSystemLoader(_TEMPLATES),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from wikiskill.core.history import Iteration
 from wikiskill.core.record import Record
 from wikiskill.core.results import Proof, Usage, ValidationScores
+from wikiskill.evaluation.claims import current_proof
 from wikiskill.evaluation.proof import describe
 from wikiskill.skills.skill import diff
 from wikiskill.system.terminal import iteration_row
@@ -14,6 +15,8 @@ from wikiskill.workspace.layout import Workspace
 
 
 class Status(Record):
+    """A summary of a workspace, as `status` prints it."""
+
     workspace: str
     tasks: dict[str, int]
     skills: list[str]
@@ -56,7 +59,7 @@ def status(workspace: Workspace) -> Status:
         validation=ValidationScores(
             baseline=known.get(workspace.starting_skills().version), best=known.get(skills.version)
         ),
-        test=workspace.proof(),
+        test=current_proof(workspace, skills),
         usage=workspace.usage(),
         broken_links=broken,
         orphans=orphans,

@@ -14,12 +14,14 @@ from wikiskill.util.text import fold, one_line
 from wikiskill.wiki.graph import Node, provenance
 from wikiskill.wiki.pages import Pattern, Wiki
 from wikiskill.wiki.verdicts import headline
-from wikiskill.workspace.layout import EFFECTS
+from wikiskill.workspace.layout import EFFECTS, Workspace
 
 FAILURES_SHOWN = 5
 
 
 class Why(Record):
+    """One rule with its evidence, as `why` prints it."""
+
     skill: str
     rule: str
     admitted: Iteration | None
@@ -51,8 +53,11 @@ class Why(Record):
 
 
 class Explainer:
-    def __init__(self, wiki: Wiki) -> None:
-        self.workspace, self.graph = wiki.workspace, provenance(wiki)
+    """Finds the evidence behind the rules of a workspace's skills."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.graph = provenance(Wiki(workspace))
         self._trace = cache(self.workspace.trace)
         self.rules = [node for node in self.graph if node[0] == "rule"]
         measured = json.loads(self.workspace.read(EFFECTS) or "{}")

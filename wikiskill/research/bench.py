@@ -29,6 +29,8 @@ WORLDS = {name: ENVIRONMENTS[name] for name in ("warehouse", "repository")}
 
 
 class Played(Record):
+    """One episode of a model under one runtime."""
+
     runtime: str
     steps: int
     score: float
@@ -44,6 +46,8 @@ class Played(Record):
 
 
 class Footprint(Record):
+    """The prompt sizes of one scripted episode, on the state runtime and with a full history."""
+
     steps: int
     score: float
     history_score: float

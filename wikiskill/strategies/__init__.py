@@ -11,7 +11,7 @@ from wikiskill.core.record import Files
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.rollouts import Rollouts
+from wikiskill.evaluation.rollouts import TrainingRollouts
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
 from wikiskill.util.hashing import digest
@@ -33,10 +33,11 @@ class Resources:
 
     settings: Settings
     tasks: Sequence[Task]
+    """The training tasks."""
     labels: Sequence[str]
     wiki: Wiki
     prompts: Prompts
-    rollouts: Rollouts
+    rollouts: TrainingRollouts
     optimizer: Callable[[], Model]
     has_shell: bool
     has_state: bool
@@ -44,9 +45,12 @@ class Resources:
 
 @dataclass(frozen=True)
 class Turn(Resources):
+    """The resources, and where learning stands at the start of one iteration."""
+
     number: int
     skills: Skills
     best: float
+    """The validation score of `skills`."""
     history: Sequence[Iteration]
     curations: Sequence[CurationRecord]
 
@@ -77,12 +81,16 @@ class Turn(Resources):
 
 @dataclass(frozen=True)
 class Plan:
+    """The training tasks to roll out in one iteration, and the skills to run them with."""
+
     skills: Skills
     tasks: Sequence[Task]
 
 
 @dataclass(frozen=True)
 class Findings:
+    """What curating produced: wiki files to write, a note for the log, and a memory."""
+
     files: Files = field(default_factory=dict)
     patterns: Sequence[str] = ()
     note: str = ""
@@ -91,6 +99,8 @@ class Findings:
 
 @dataclass(frozen=True)
 class Proposal:
+    """A candidate for the validator, with what the wiki should say about it."""
+
     skills: Skills | None
     """The whole candidate; None declines."""
     skill: str = ""
@@ -102,6 +112,11 @@ class Proposal:
 
 
 class Strategy(Protocol):
+    """A way of learning. The loop calls its three methods in order, once an iteration."""
+
+    needs_optimizer: bool = True
+    """False if it calls no model, so that a run needs no `--optimizer`."""
+
     def plan(self, turn: Turn) -> Plan | None:
         """What to roll out. None ends the run."""
 
@@ -109,3 +124,8 @@ class Strategy(Protocol):
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         """ReplyError makes the iteration `invalid`."""
+
+
+def needs_optimizer(strategy: Strategy) -> bool:
+    """A user's strategy need not inherit the protocol, so its default is filled in here."""
+    return getattr(strategy, "needs_optimizer", Strategy.needs_optimizer)

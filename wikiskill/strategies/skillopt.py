@@ -24,6 +24,8 @@ _CHANGES = {
 
 
 class SkillOpt:
+    """A rival strategy, in which an iteration is one step of an epoch over the training tasks."""
+
     def plan(self, turn: Turn) -> Plan:
         step = (turn.number - 1) % _steps_an_epoch(turn)
         return Plan(turn.skills, turn.tasks[step * BATCH : (step + 1) * BATCH])

@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
-from wikiskill.util.hashing import digest
 
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^\s"'\\;|&<>()])+""")
 
@@ -22,31 +21,18 @@ def anchored(command: str) -> str:
             return shlex.quote(str(Path(word).absolute()))
         return match[0]
 
-    _words(command)
+    words_of(command)
     return _WORD.sub(absolute, command)
 
 
 def check_program(command: str) -> None:
-    program = _words(command)[0]
+    program = words_of(command)[0]
     if "/" in program and not re.search("[$=~:]", program) and not shutil.which(program):
         remedy = f"Run: chmod +x {program}" if Path(program).exists() else "Check the path."
         raise InputError(f"Cannot run {program}. {remedy}")
 
 
-def command_fingerprint(command: str) -> str:
-    """Covers the scripts that the command names, so that editing one is noticed."""
-    paths = [Path(word) for word in _words(command) if word.startswith("/") and len(word) < 255]
-    outputs = {Path(word) for word in re.findall(r">\s*['\"]?([^\s'\";]+)", command)}
-    scripts = [p for p in paths if p not in outputs and p.is_file() and p.stat().st_size < 1e6]
-    return digest(command, [path.read_bytes().hex() for path in scripts if _is_code(path)])
-
-
-def _is_code(path: Path) -> bool:
-    suffixes = (".py", ".sh", ".js", ".mjs", ".ts", ".rb", ".pl", ".md", ".yaml", ".yml", ".toml")
-    return path.suffix in suffixes or shutil.which(path) is not None
-
-
-def _words(command: str) -> list[str]:
+def words_of(command: str) -> list[str]:
     try:
         return shlex.split(command) or [""]
     except ValueError as error:

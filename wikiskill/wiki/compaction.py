@@ -105,7 +105,7 @@ def _condensed_log(wiki: Wiki, chars_left: int) -> dict[str, str]:
     old, recent = _split_recent(wiki.read(LOG), chars_left)
     if not old:
         return {}
-    number = len(list(wiki.workspace.root.glob("wiki/archive/_log-*.md"))) + 1
+    number = len(wiki.workspace.glob("wiki/archive/_log-*.md")) + 1
     path = f"wiki/archive/_log-{number:03}.md"
     head = relinked(wiki.read(LOG).removesuffix(recent), LOG, path, str)
     return {path: head, LOG: f"{EMPTY_WIKI[LOG]}\n{link(LOG, path, 'Earlier entries')}\n\n{recent}"}

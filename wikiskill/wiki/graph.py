@@ -55,7 +55,7 @@ def link_problems(wiki: Wiki) -> tuple[list[str], list[str]]:
     for path, text in pages.items():
         for target in links_in(path, text):
             linked.add(target)
-            if not (wiki.workspace.root / target).exists():
+            if not wiki.workspace.exists(target):
                 broken.append(f"{path} -> {target}")
     expected = ("wiki/patterns/", "wiki/proposals/")
     return broken, [path for path in pages if path.startswith(expected) and path not in linked]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from wikiskill.core.record import Files
 from wikiskill.util.text import one_line
 from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace.view import TrainingView
 
 INDEX, LOG, IMPACT = "wiki/index.md", "wiki/log.md", "wiki/skill-impact.md"
 EMPTY_WIKI = {INDEX: "# Patterns\n", LOG: "# Log\n", IMPACT: "# Skill impact\n"}
@@ -19,6 +20,8 @@ _FENCE_OR_LINK = re.compile(r"(?ms)^(`{3,}).*?^\1$|\]\((?![a-z]+:)([^)\s#]+\.(?:
 
 @dataclass(frozen=True)
 class Pattern:
+    """A wiki page on one recurring cause of success or failure, with the traces that show it."""
+
     name: str
     content: str
     traces: tuple[str, ...] = ()
@@ -49,13 +52,18 @@ class Pattern:
 
 
 class Wiki:
+    """A workspace's wiki. Methods that change it return files for the loop to commit."""
+
     def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.read = workspace.read
+        self.workspace = TrainingView(workspace)
+        self.read = self.workspace.read
 
     def patterns(self, folder: str = "patterns") -> dict[str, Pattern]:
-        files = sorted(self.workspace.root.glob(f"wiki/{folder}/*.md"))
-        return {f.stem: Pattern.parse(f.stem, self.read(f"wiki/{folder}/{f.name}")) for f in files}
+        patterns = {}
+        for path in self.workspace.glob(f"wiki/{folder}/*.md"):
+            name = posixpath.basename(path).removesuffix(".md")
+            patterns[name] = Pattern.parse(name, self.read(path))
+        return patterns
 
     def pattern_path(self, name: str) -> str:
         archived = f"wiki/archive/{name}.md"
@@ -63,9 +71,8 @@ class Wiki:
         return active if self.read(active) or not self.read(archived) else archived
 
     def pages(self) -> dict[str, str]:
-        root = self.workspace.root
-        files = [*sorted(root.glob("wiki/**/*.md")), *sorted(root.glob("skills/*/PURPOSE.md"))]
-        return {(path := file.relative_to(root).as_posix()): self.read(path) for file in files}
+        paths = self.workspace.glob("wiki/**/*.md") + self.workspace.glob("skills/*/PURPOSE.md")
+        return {path: self.read(path) for path in paths}
 
     def logging(self, heading: str, text: str) -> Files:
         body = re.sub(r"(?m)^#{1,2} ", "### ", text.strip())  # Entries are split at "## ".

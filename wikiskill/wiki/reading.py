@@ -9,31 +9,34 @@ from wikiskill.util.bm25 import BM25, words
 from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.pages import Wiki
 
-READABLE = ("wiki", "raw", "skills")
-
 
 def read_file(wiki: Wiki, path: str, traces: Sequence[Trace], limit: int) -> str:
     wanted = re.sub(r"^(?:\./|\.\./\.\./(?=raw/))", "", path.strip())
-    if alias := re.fullmatch(r"(?:raw/)?traces/(.+?)(?:\.json|\.md)?", wanted):
-        found = next((t for t in traces if alias[1] in (t.id, t.task)), None)
-        if found := found or (
-            wiki.workspace.trace(alias[1]) if re.fullmatch(r"[\w-]{1,99}", alias[1]) else None
-        ):
-            return found.render(limit)
-    root = wiki.workspace.root
+    if trace := _trace_at(wiki, wanted, traces):
+        return trace.render(limit)
+    if wanted.startswith("patterns/"):
+        wanted = f"wiki/{wanted}"
     try:
-        file = (root / ("wiki" if wanted.startswith("patterns/") else "") / wanted).resolve()
-        if not any(file.is_relative_to(root / folder) for folder in READABLE):
-            raise ReplyError("Only wiki/, raw/ and skills/ can be read.")
-        if file.is_dir():
-            return (
-                clip("\n".join(sorted(child.name for child in file.iterdir())), limit) or "(empty)"
-            )
-        if file.is_file():
-            return clip(wiki.read(file.relative_to(root).as_posix()), limit)
+        if (names := wiki.workspace.listing(wanted)) is not None:
+            return clip("\n".join(names), limit) or "(empty)"
+        if wiki.workspace.exists(wanted):
+            return clip(wiki.read(wanted), limit)
+    except PermissionError:
+        raise ReplyError("Only wiki/, raw/ and skills/ can be read.") from None
     except (OSError, ValueError):
         pass
     raise ReplyError(f"There is no file {one_line(path, 100)}. Read a folder to list it.")
+
+
+def _trace_at(wiki: Wiki, path: str, traces: Sequence[Trace]) -> Trace | None:
+    """Models name a trace by its file, its id or its task."""
+    match = re.fullmatch(r"(?:raw/)?traces/(.+?)(?:\.json|\.md)?", path)
+    if not match:
+        return None
+    for trace in traces:
+        if match[1] in (trace.id, trace.task):
+            return trace
+    return wiki.workspace.trace(match[1]) if re.fullmatch(r"[\w-]{1,99}", match[1]) else None
 
 
 def search(wiki: Wiki, query: str, count: int = 8) -> str:

@@ -23,6 +23,8 @@ _IDENTITY = {"name": "wikiskill", "email": "wikiskill@localhost"}
 
 
 class Git:
+    """Runs git commands on one workspace, unaffected by the user's own git settings."""
+
     def __init__(self, root: Path) -> None:
         try:
             import git

@@ -17,7 +17,6 @@ from wikiskill.core.settings_file import read_settings
 from wikiskill.core.task import SPLITS, Split, Task
 from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
-from wikiskill.util.hashing import digest
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import slug
 from wikiskill.workspace.store import OWNED, Store
@@ -37,6 +36,8 @@ def locate(folder: str | Path | None) -> Path:
 
 
 class Workspace(Store):
+    """A workspace's settings, tasks, skills and results, read as records."""
+
     @classmethod
     def open(cls, folder: str | Path | None) -> "Workspace":
         workspace = cls(locate(folder))
@@ -87,24 +88,14 @@ class Workspace(Store):
     def looks(self) -> list[Proof]:
         return self._lines(LOOKS, Proof)
 
-    def proof(self, skills: Skills | None = None) -> Proof | None:
-        """The latest test result for these skills, under today's test tasks, agent and grader."""
-        wanted = (self.skills() if skills is None else skills).version, self.basis()
-        return next((p for p in reversed(self.looks()) if (p.version, p.basis) == wanted), None)
-
-    def basis(self) -> str:
-        settings = self.settings()
-        chosen = settings.agent, settings.model.spec, settings.grader, settings.instruction
-        return digest(self.read("tasks/test.jsonl"), chosen)
-
     def usage(self) -> Usage:
-        return self._one(SPEND, Usage) or Usage()
+        return self.record(SPEND, Usage) or Usage()
 
     def trace(self, name: str) -> Trace | None:
-        return self._one(f"raw/traces/{name}.json", Trace)
+        return self.record(f"raw/traces/{name}.json", Trace)
 
     def scorecard(self, split: Split, setup: str, version: str) -> Scorecard | None:
-        return self._one(scorecard_path(split, setup, version), Scorecard)
+        return self.record(scorecard_path(split, setup, version), Scorecard)
 
     def skills(self) -> Skills:
         for file in self.root.glob(f"skills/*/{SKILL_FILE}"):
@@ -144,7 +135,7 @@ class Workspace(Store):
     def appending(self, path: str, record: Record) -> Files:
         return {path: self.read(path) + record.model_dump_json() + "\n"}
 
-    def _one(self, path: str, kind: type[Kind]) -> Kind | None:
+    def record(self, path: str, kind: type[Kind]) -> Kind | None:
         text = self.read(path)
         return self._parse(path, kind.model_validate_json, text) if text else None
 

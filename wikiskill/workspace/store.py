@@ -21,6 +21,8 @@ LOCK_PATIENCE = 1.5
 
 
 class Store:
+    """A folder under git with one writer at a time, whose every change is one commit."""
+
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.private = self.root / ".wikiskill"

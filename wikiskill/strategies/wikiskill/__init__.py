@@ -13,6 +13,8 @@ from wikiskill.strategies.wikiskill.small_drafts import SmallDraft
 
 
 class WikiSkill:
+    """The default strategy."""
+
     def plan(self, turn: Turn) -> Plan:
         pages = turn.wiki.patterns().values() if turn.settings.wiki == "both" else ()
         if text := "\n\n".join(page.content for page in pages):  # The paper's ablation.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from wikiskill.core.errors import ReplyError
@@ -9,12 +10,12 @@ from wikiskill.core.schema import EDITS, array, choice, obj, string
 from wikiskill.core.trace import Trace
 from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill
-from wikiskill.skills.state_schema import parse_schema
 from wikiskill.strategies import Proposal, Turn
+from wikiskill.strategies.guards import checked_skill
 from wikiskill.strategies.wikiskill.combining import combined
 from wikiskill.strategies.wikiskill.curator import page_name
 from wikiskill.strategies.wikiskill.sampling import PromptBudget
-from wikiskill.util.text import fold, one_line, slug
+from wikiskill.util.text import one_line, slug
 from wikiskill.wiki.pages import IMPACT, INDEX
 from wikiskill.wiki.verdicts import rejection_lines
 
@@ -34,13 +35,16 @@ _FILE_PATH = re.compile(r"(?:scripts|references|assets)(?:/\w[\w.-]{0,80}){1,4}"
 
 
 class FreeDraft:
+    """The prompts and the schema for a large optimizer, and its proposal as a candidate."""
+
     path = string("Under wiki/, raw/ or skills/, or traces/TASK_ID.")
     proposal = PROPOSAL
     reads = 20
     max_tokens: int | None = None
 
     def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
-        self.turn, budget = turn, PromptBudget(max_chars)
+        self.turn = turn
+        budget = PromptBudget(max_chars)
         self.searches = has_wiki = turn.settings.wiki != "none"
         used = {name for trace in traces if not trace.passed for name in trace.skills_used or ()}
         by_use = sorted(turn.skills, key=lambda skill: skill.name not in used)
@@ -75,7 +79,6 @@ class FreeDraft:
         old = turn.skills.get(skill.name)
         if skill == old:
             raise ReplyError("That changes nothing. Make an edit, or use no_action.")
-        self._check_examples(skill, old)
         return Proposal(
             turn.skills.with_skill(skill),
             skill.name,
@@ -100,39 +103,21 @@ class FreeDraft:
         skill = Skill.parse(text, name, {**(old.files if old else {}), **self._files(proposal)})
         if not skill.body:
             raise ReplyError("The skill has no instructions. `create` needs `skill_md`.")
-        if any(other.startswith(f"{path}/") for path in skill.files for other in skill.files):
-            raise ReplyError("One path in `files` is both a file and a folder.")
-        kept = {**(old.frontmatter if old else {}), **skill.frontmatter}
-        # A model must not grant its own skill tools or hooks in the user's agent.
-        kept = {k: v for k, v in kept.items() if k not in ("allowed-tools", "hooks")} | {
-            k: v
-            for k, v in (old.frontmatter if old else {}).items()
-            if k in ("allowed-tools", "hooks")
-        }
-        return Skill(name, skill.description, skill.body, kept, skill.files)
+        frontmatter = {**(old.frontmatter if old else {}), **skill.frontmatter}
+        return checked_skill(self.turn, replace(skill, frontmatter=frontmatter), old)
 
     def _files(self, proposal: dict[str, Any]) -> Mapping[str, bytes]:
         files = {entry["path"]: entry["content"] for entry in proposal.get("files", [])}
-        for path, content in files.items():
+        for path in files:
             if path == SCHEMA_FILE and self.turn.has_state:
-                try:
-                    parse_schema(content)
-                except ValueError as error:
-                    raise ReplyError(f"{path}: {error}") from None
-            elif not self.turn.has_shell:
+                continue
+            if not self.turn.has_shell:
                 raise ReplyError(f"This agent cannot open {path}. Put it all in {SKILL_FILE}.")
-            elif not _FILE_PATH.fullmatch(path):
+            if not _FILE_PATH.fullmatch(path):
                 raise ReplyError(
                     f"{path!r} must be a plain path under scripts/, references/ or assets/."
                 )
         return {path: content.encode() for path, content in files.items()}
-
-    def _check_examples(self, skill: Skill, old: Skill | None) -> None:
-        if not self.turn.settings.examples:
-            new, before = fold(skill.body), fold(old.body) if old else ""
-            for text in (fold(task.input) for task in self.turn.tasks):
-                if len(text) >= 20 and text in new and text not in before:
-                    raise ReplyError(f"Examples are off. Remove the training text {text[:60]!r}.")
 
 
 def _outcome(trace: Trace) -> str:

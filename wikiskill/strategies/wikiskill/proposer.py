@@ -40,7 +40,7 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
         name="finish", description="Submit the proposal.", parameters=obj(proposal=draft.proposal)
     )
     read = Tool(name="read_file", description="Read a file.", parameters=obj(path=draft.path))
-    tools = [read, *[SEARCH] * draft.searches, finish]
+    tools = [read, SEARCH, finish] if draft.searches else [read, finish]
     messages: list[Message] = [system(draft.system), user(draft.briefing)]
     pages_read: list[str] = []
     problems: list[str] = []
@@ -51,17 +51,10 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
         )
 
     def act(call: Call, offered: Sequence[Tool]) -> Proposal | str:
-        if (
-            call.tool == finish.name
-            and isinstance(call.arguments, dict)
-            and "proposal" not in call.arguments
-        ):
-            call = Call(tool=call.tool, arguments={"proposal": call.arguments})
-        elif call.tool == finish.name and isinstance(call.arguments, dict):
-            call = Call(
-                tool=call.tool,
-                arguments={"proposal": Call.parse("", call.arguments["proposal"]).arguments},
-            )
+        if call.tool == finish.name and isinstance(call.arguments, dict):
+            # Models leave out the wrapper, or send the proposal as a string of JSON.
+            proposal = Call.parse("", call.arguments.get("proposal", call.arguments)).arguments
+            call = Call(tool=call.tool, arguments={"proposal": proposal})
         arguments = call.checked(offered).arguments
         if call.tool == finish.name:
             return _unless_repeated(turn, draft.build(arguments["proposal"]), warned=problems)
@@ -94,7 +87,8 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
             try:
                 result = act(call, offered)
             except ReplyError as error:
-                problems += [str(error)] * (call.tool == finish.name)
+                if call.tool == finish.name:
+                    problems.append(str(error))
                 result = f"Error: {error}"
             if isinstance(result, Proposal):
                 return _with_patterns(turn, result, pages_read)

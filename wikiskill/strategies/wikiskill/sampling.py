@@ -1,6 +1,7 @@
 """What the curator reads of the traces, and how a reading list is cut to size."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
@@ -22,7 +23,7 @@ def sample(turn: Turn, traces: Sequence[Trace]) -> list[Trace]:
 def imported(turn: Turn) -> list[Trace]:
     """A few imported transcripts each iteration, taking turns until all are read."""
     workspace = turn.wiki.workspace
-    names = sorted(path.stem for path in workspace.root.glob("raw/traces/imported-*.json"))
+    names = [Path(path).stem for path in workspace.glob("raw/traces/imported-*.json")]
     start = (turn.number - 1) * IMPORTED
     due = dict.fromkeys(names[(start + n) % len(names)] for n in range(IMPORTED) if names)
     return [trace for name in due if (trace := workspace.trace(name))]

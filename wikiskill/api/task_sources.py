@@ -1,0 +1,36 @@
+"""Where a workspace's tasks come from: Python objects, a benchmark or a file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from wikiskill.core.errors import InputError
+from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
+from wikiskill.graders.registry import TEXT_GRADERS
+from wikiskill.suites.benchmark import Benchmark
+from wikiskill.tasks.reader import TaskSource, read_tasks, tasks_from
+from wikiskill.tasks.table import from_records
+
+
+def read_source(
+    settings: Settings, objects: Mapping[str, Any], root: Path, asked: bool
+) -> TaskSource | None:
+    """None where the frozen tasks stand, as in a clone far from the original file."""
+    needs_answers = settings.grader in TEXT_GRADERS or not (settings.grader or settings.environment)
+    if (given := objects.get("tasks")) is not None:
+        rows = given.to_dict("records") if hasattr(given, "to_dict") else list(given)
+        if rows and all(isinstance(row, Task) for row in rows):
+            return TaskSource(rows)
+        try:
+            table = from_records([(f"item {number}", row) for number, row in enumerate(rows, 1)])
+        except ValueError as error:
+            raise InputError(f"Cannot use the tasks: {error}.") from None
+        return tasks_from(table, settings, needs_answers, Path())
+    if settings.benchmark:
+        data = (root / settings.data).resolve() if settings.data else None
+        is_at_hand = asked or (data is not None and data.exists())
+        return Benchmark.named(settings.benchmark).load(settings, data) if is_at_hand else None
+    if settings.tasks and (asked or (root / settings.tasks).resolve().exists()):
+        return read_tasks((root / settings.tasks).resolve(), settings, needs_answers)
+    return None

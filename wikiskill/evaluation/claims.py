@@ -1,0 +1,30 @@
+"""The verdict that a workspace can claim today, for everything that reads one."""
+
+from wikiskill.core.results import Proof
+from wikiskill.evaluation.experiment import current_experiment, saved_experiment, setup_of
+from wikiskill.skills.skill import Skills
+from wikiskill.util.hashing import digest
+from wikiskill.workspace.layout import Workspace
+
+
+def current_proof(workspace: Workspace, skills: Skills) -> Proof | None:
+    """The latest test result for these skills, under today's experiment and test tasks."""
+    proofs = [proof for proof in workspace.looks() if proof.version == skills.version]
+    if not proofs:
+        return None
+    if experiment := current_experiment(workspace):
+        tasks = workspace.splits().get("test", [])
+        setup = setup_of(experiment.fingerprint, tasks, workspace.settings().repeats)
+        valid = [proof for proof in proofs if proof.setup == setup]
+    elif saved_experiment(workspace) is None:
+        valid = [proof for proof in proofs if proof.basis == _released_basis(workspace)]
+    else:
+        valid = []
+    return valid[-1] if valid else None
+
+
+def _released_basis(workspace: Workspace) -> str:
+    """All that version 0.1 saved about a Python agent or grader. The next run replaces it."""
+    settings = workspace.settings()
+    chosen = settings.agent, settings.model.spec, settings.grader, settings.instruction
+    return digest(workspace.read("tasks/test.jsonl"), chosen)

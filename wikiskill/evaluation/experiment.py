@@ -1,0 +1,104 @@
+"""The one answer to "is this score still valid?".
+
+The rollout cache, the scorecards, `status`, the report and `export` all go by an experiment's
+fingerprint. It is worked out from files alone, so that a reader need not run the user's code.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from wikiskill.agents.registry import agent_name, agent_type
+from wikiskill.core.prompts import Prompts
+from wikiskill.core.record import Record
+from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
+from wikiskill.evaluation.user_code import Code, code_names, code_of, is_object
+from wikiskill.graders.registry import grader_type
+from wikiskill.models.model import fingerprint_of
+from wikiskill.tasks.labels import known_labels
+from wikiskill.util.hashing import digest
+from wikiskill.workspace.layout import Workspace
+
+EXPERIMENT = "results/experiment.json"
+SCORED_SETTINGS = {
+    "adapt",
+    "agent_timeout",
+    "environment",
+    "instruction",
+    "max_steps",
+    "retrieval",
+    "rubric",
+    "search_url",
+    "skill_budget",
+    "tolerance",
+}
+
+
+class Experiment(Record):
+    """Everything besides the task and the skills that a score depends on."""
+
+    settings: dict[str, Any]
+    labels: list[str]
+    code: dict[str, Code]
+    """The agent, the grader and the environment."""
+    model: list[str] | None
+    """Digests of the agent's model and prompts. None where the agent brings its own."""
+    judge: list[str] | None
+    has_customer: bool
+
+    @classmethod
+    def of(
+        cls,
+        settings: Settings,
+        labels: Sequence[str],
+        prompts: Prompts,
+        code: Mapping[str, Code],
+        has_customer: bool,
+    ) -> "Experiment":
+        model = judge = None
+        if agent_type(settings).calls_model:
+            templates = prompts.fingerprint(f"agent/{agent_name(settings)}*")
+            model = [fingerprint_of(settings.role("model")), templates]
+        if grader_type(settings).calls_judge or has_customer:
+            judge = [fingerprint_of(settings.role("judge")), prompts.fingerprint("judge/*")]
+        return cls(
+            settings=settings.model_dump(include=SCORED_SETTINGS),
+            labels=list(labels),
+            code=dict(code),
+            model=model,
+            judge=judge,
+            has_customer=has_customer,
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """Saved workspaces are keyed by this, so the order and form of its parts are fixed."""
+        code = [self.code[setting].digest for setting in ("agent", "grader", "environment")]
+        return digest(self.settings, self.labels, *code, self.model or False, self.judge or False)
+
+
+def setup_of(fingerprint: str, tasks: Sequence[Task], repeats: int) -> str:
+    """An experiment on one split. Scorecards are comparable only while this stays the same."""
+    return digest(fingerprint, digest(sorted(task.model_dump_json() for task in tasks)), repeats)
+
+
+def saved_experiment(workspace: Workspace) -> Experiment | None:
+    """That of the latest run with the workspace's own settings."""
+    return workspace.record(EXPERIMENT, Experiment)
+
+
+def current_experiment(workspace: Workspace) -> Experiment | None:
+    """What a run would use now. None if only importing the user's code could tell."""
+    settings, saved = workspace.settings(), saved_experiment(workspace)
+    code = {}
+    for setting, name in code_names(settings).items():
+        known = saved.code[setting] if saved else None
+        if known and known.name == name and known.is_unchanged(workspace.root):
+            code[setting] = known
+        elif is_object(name):
+            return None
+        else:
+            code[setting] = code_of(setting, settings, {}, workspace.root)
+    has_customer = saved.has_customer if saved else settings.environment == "tau"
+    labels = known_labels(settings, workspace.splits())
+    return Experiment.of(settings, labels, Prompts(workspace.root / "prompts"), code, has_customer)

@@ -1,0 +1,65 @@
+"""The kinds of grader, by name."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from wikiskill.core import plugins
+from wikiskill.core.errors import InputError
+from wikiskill.core.settings import Settings
+from wikiskill.core.trace import Grade
+from wikiskill.graders import Grader, GraderInputs, matching
+from wikiskill.graders.custom import COMMAND, CommandGrader, FunctionGrader
+from wikiskill.graders.judge import Judge
+from wikiskill.graders.maths import Maths
+from wikiskill.system.context import Context
+
+TEXT_GRADERS: dict[str, Callable[[Settings, Sequence[str]], matching.TextGrader]] = {
+    "label": lambda _, labels: matching.Label(labels),
+    "exact": lambda *_: matching.Exact(),
+    "contains": lambda *_: matching.Contains(),
+    "regex": lambda *_: matching.Regex(),
+    "numeric": lambda settings, _: matching.Numeric(settings.tolerance),
+    "f1": lambda *_: matching.TokenF1(),
+    "json": lambda *_: matching.JsonMatch(),
+    "math": lambda *_: Maths(),
+}
+
+
+def spelled_out(name: str) -> str:
+    """A command may be given bare; it is saved with its prefix."""
+    if name in GRADERS or name.startswith(COMMAND) or plugins.is_reference(name):
+        return name
+    if " " in name or "/" in name or shutil.which(name):
+        return COMMAND + name
+    raise InputError(
+        f"Unknown grader '{name}'. Use {', '.join(GRADERS)}, 'command:COMMAND' or module:function."
+    )
+
+
+@dataclass
+class TextComparison(Grader):
+    """One of `TEXT_GRADERS`, which need nothing but the reply and the expected text."""
+
+    grader: matching.TextGrader
+
+    @classmethod
+    def build(cls, inputs: GraderInputs) -> Grader:
+        return cls(TEXT_GRADERS[inputs.name](inputs.settings, inputs.labels))
+
+    async def evaluate(self, context: Context) -> Grade:
+        return await self.grader.grade(context.task, context.attempt.answer)
+
+
+GRADERS: dict[str, type[Grader]] = {**dict.fromkeys(TEXT_GRADERS, TextComparison), "judge": Judge}
+
+
+def grader_name(settings: Settings) -> str:
+    return spelled_out(settings.grader or "exact")
+
+
+def grader_type(settings: Settings) -> type[Grader]:
+    name = grader_name(settings)
+    if name in GRADERS:
+        return GRADERS[name]
+    return CommandGrader if name.startswith(COMMAND) else FunctionGrader
