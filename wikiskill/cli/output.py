@@ -46,7 +46,9 @@ def warn(message: str) -> None:
 
 def command(text: str, place: Path | None) -> str:
     """A command to suggest, aimed at the same workspace."""
-    return f"wikiskill {text}" + (f" -w {shlex.quote(str(place))}" if place else "")
+    if place:
+        return f"wikiskill {text} -w {shlex.quote(str(place))}"
+    return f"wikiskill {text}"
 
 
 def _printable(text: str) -> str:

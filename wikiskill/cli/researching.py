@@ -49,7 +49,7 @@ def run(
     from wikiskill.util.encoding import decode
 
     try:
-        handed = json.loads(decode(state.read_bytes())) if state else None
+        initial_state = json.loads(decode(state.read_bytes())) if state else None
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(
             f"Cannot read the state {state}: {error}. Give a run's state.json."
@@ -65,17 +65,17 @@ def run(
         tools=[loaded] if callable(loaded) else loaded,
         skill=skill,
         save=save,
-        state=handed,
+        state=initial_state,
         base_url=base_url,
         max_steps=max_steps,
         adapt=adapt,
     )
     for report in episode.unknown:
         warn(report.partition("\n")[0].removesuffix(" Before that you saw:"))
-    warn(
-        f"{episode.steps} steps, {episode.usage.text}."
-        + f" Stopped: {episode.failure}." * bool(episode.failure)
-    )
+    summary = f"{episode.steps} steps, {episode.usage.text}."
+    if episode.failure:
+        summary += f" Stopped: {episode.failure}."
+    warn(summary)
     show(as_json, episode, [episode.answer or ""])
     if episode.failure:
         raise typer.Exit(1)
@@ -111,7 +111,8 @@ def bench(
     from wikiskill.util.concurrency import block
 
     data = {"seed": seed, "noise": noise, "drift": drift}
-    horizons = _numbers(steps or ("25" if model else "10,50,100,200"), "--steps", 1)
+    default_steps = "25" if model else "10,50,100,200"
+    horizons = _numbers(steps or default_steps, "--steps", 1)
     if model is None:
         if world != "warehouse":
             raise InputError("The scripted policy knows only the warehouse. Add --model SPEC.")
@@ -165,10 +166,10 @@ def compare(
     from wikiskill.research import compare as comparison
     from wikiskill.system.terminal import for_stderr
 
-    named = {
-        name: Path(path) if path else data
-        for name, _, path in (b.partition("=") for b in benchmark)
-    }
+    named: dict[str, Path | None] = {}
+    for entry in benchmark:
+        name, _, path = entry.partition("=")
+        named[name] = Path(path) if path else data
     chosen = [name.strip() for name in strategies.split(",")]
     results = comparison.compare(
         out, named, model, chosen, _numbers(seeds, "--seeds", 0), settings, for_stderr()

@@ -26,10 +26,10 @@ def export(
     from wikiskill.exporting import installing
 
     done = installing.export(to, place, user=user)
-    lines = [done.diff] * bool(done.diff) + [
-        f"Backed up the old version to {path}" for path in done.backups
-    ]
-    show(as_json, done, [*lines, *(f"Exported {path}" for path in done.paths), *done.summary])
+    lines = [done.diff] if done.diff else []
+    lines += [f"Backed up the old version to {path}" for path in done.backups]
+    lines += [f"Exported {path}" for path in done.paths]
+    show(as_json, done, [*lines, *done.summary])
     for warning in done.warnings:
         warn(f"Warning: {warning}")
 

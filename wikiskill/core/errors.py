@@ -2,6 +2,8 @@
 
 
 class WikiskillError(Exception):
+    """The base of the errors that are shown to the user as a message, without a traceback."""
+
     exit_code = 1
 
 

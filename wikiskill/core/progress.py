@@ -7,6 +7,8 @@ from wikiskill.core.results import Usage
 
 
 class Progress:
+    """Receives a run's stages, spending and verdicts. Subclass it to display them."""
+
     def __enter__(self) -> None: ...
 
     def __exit__(self, *error: object) -> None: ...

@@ -18,8 +18,12 @@ def bundled(folder: str) -> Path:
 
 
 class Prompts:
+    """Renders the Jinja prompt templates, preferring those in the `overrides` folder."""
+
     def __init__(self, overrides: Path | None = None) -> None:
-        self._folders = [*([overrides] if overrides else []), bundled("prompts")]
+        self._folders = [bundled("prompts")]
+        if overrides:
+            self._folders.insert(0, overrides)
         self._jinja = SandboxedEnvironment(
             loader=FileSystemLoader(self._folders, encoding="utf-8-sig"),
             undefined=StrictUndefined,

@@ -9,4 +9,6 @@ Files = Mapping[str, str | bytes | None]
 
 
 class Record(BaseModel):
+    """An immutable pydantic model."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)

@@ -11,6 +11,8 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 
 class Task(Record):
+    """One input for the agent, with the expected answer and any files that it needs."""
+
     id: str
     input: str
     answer: str = ""

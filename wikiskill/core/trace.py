@@ -9,11 +9,15 @@ from wikiskill.util.text import clip, slug
 
 
 class Grade(Record):
+    """A score from 0 to 1 for one attempt, with feedback that the optimizer can learn from."""
+
     score: float = Field(ge=0, le=1)
     feedback: str = ""
 
 
 class Step(Record):
+    """One entry in an agent's trajectory, such as a tool call or its result."""
+
     kind: Literal["reasoning", "message", "action", "observation", "state", "rule", "error"]
     text: str
 
@@ -32,6 +36,8 @@ class Attempt(Record):
 
 
 class Trace(Record):
+    """The saved record of one graded attempt: the task, the steps, the answer and the score."""
+
     id: str
     task: str
     input: str

@@ -11,15 +11,19 @@ from wikiskill.environments.toolbox import Toolbox
 from wikiskill.util.bm25 import BM25
 from wikiskill.util.text import one_line
 
-RESULTS, RESULT_CHARS = 3, 1200
+RESULTS = 3
+RESULT_CHARS = 1200
 
 
 class Search(Toolbox):
+    """An environment that gives the agent one tool, a keyword search."""
+
     instructions = "Search as often as you need, then finish with a short answer and nothing else."
 
     def __init__(self, task: Task, context: EnvironmentContext) -> None:
         super().__init__(task.input, [self.search])
-        self._around, self._corpus = context, task.hidden.get("passages")
+        self._context = context
+        self._corpus = task.hidden.get("passages")
         if not self._corpus and not context.search_url:
             raise InputError(
                 "These tasks need live search. Set `search_url` in wikiskill.yaml to a "
@@ -32,14 +36,14 @@ class Search(Toolbox):
         return "\n\n".join(one_line(passage, RESULT_CHARS) for passage in found) or "No result."
 
     def _local(self, corpus: str, query: str) -> list[str]:
-        if corpus not in self._around.shared:
-            texts = json.loads((self._around.root / corpus).read_bytes())
-            self._around.shared[corpus] = texts, BM25(texts)
-        passages, index = self._around.shared[corpus]
+        if corpus not in self._context.shared:
+            texts = json.loads((self._context.root / corpus).read_bytes())
+            self._context.shared[corpus] = texts, BM25(texts)
+        passages, index = self._context.shared[corpus]
         return [passages[position] for position in index.top(query, RESULTS)]
 
     async def _live(self, query: str) -> list[str]:
-        url = f"{str(self._around.search_url).rstrip('/').removesuffix('/search')}/search"
+        url = f"{str(self._context.search_url).rstrip('/').removesuffix('/search')}/search"
         try:
             async with (
                 aiohttp.ClientSession(

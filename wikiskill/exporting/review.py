@@ -29,9 +29,8 @@ def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
     ]
     if re.search(r"!`[^`\n]+`", skill.body):
         found.append("it has a !`command`, which some clients run when they load the skill.")
-    if copied := sum(
-        len(opening) >= COPIED_FROM_CHARS and opening in plain for opening in openings
-    ):
+    copied = sum(len(opening) >= COPIED_FROM_CHARS and opening in plain for opening in openings)
+    if copied:
         found.append(
             f"it quotes {plural(copied, 'training task')}. `examples: false` prevents that."
         )

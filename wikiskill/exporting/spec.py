@@ -9,7 +9,9 @@ from wikiskill.skills.skill import SKILL_FILE, Skill
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import one_line
 
-DESCRIPTION_LIMIT, UPLOAD_DESCRIPTION_LIMIT, COMPATIBILITY_LIMIT = 1024, 200, 500
+DESCRIPTION_LIMIT = 1024
+UPLOAD_DESCRIPTION_LIMIT = 200
+COMPATIBILITY_LIMIT = 500
 _OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")
 
 
@@ -17,7 +19,8 @@ def valid_contents(
     skill: Skill, provenance: Mapping[str, str], for_upload: bool = False
 ) -> tuple[dict[str, bytes], list[str]]:
     """The skill's files, and a note on each thing that had to change."""
-    notes, others = [], dict(skill.frontmatter)
+    notes = []
+    others = dict(skill.frontmatter)
     description = re.sub("[<>]", "", skill.description) if for_upload else skill.description
     limit = UPLOAD_DESCRIPTION_LIMIT if for_upload else DESCRIPTION_LIMIT
     if len(description) > limit:
@@ -40,10 +43,9 @@ def valid_contents(
     metadata = {**(given if isinstance(given, dict) else {"metadata": given}), **others}
     metadata = {key: value for key, value in metadata.items() if not key.startswith("wikiskill-")}
     lines = [f"{key}: {_scalar(value)}" for key, value in header.items()]
-    lines += [
-        "metadata:",
-        *(f"  {_scalar(k)}: {_scalar(_text(v))}" for k, v in {**metadata, **provenance}.items()),
-    ]
+    lines.append("metadata:")
+    for key, value in {**metadata, **provenance}.items():
+        lines.append(f"  {_scalar(key)}: {_scalar(_text(value))}")
     text = "\n".join(["---", *lines, "---", "", skill.body, ""])
     return {**skill.contents, SKILL_FILE: text.encode(errors="replace")}, notes
 

@@ -32,6 +32,8 @@ def verdict(passed: bool, task: Task, got: str, kind: str = "") -> Grade:
 
 
 class TextGrader:
+    """The base of the graders that compare an answer's text with the expected one."""
+
     def judge(self, task: Task, answer: str) -> Grade:
         raise NotImplementedError
 
@@ -43,16 +45,22 @@ class TextGrader:
 
 
 class Exact(TextGrader):
+    """Passes an answer equal to the expected one, ignoring case, spacing and curly quotes."""
+
     def judge(self, task: Task, answer: str) -> Grade:
         return verdict(fold(answer) == fold(task.answer), task, answer)
 
 
 class Contains(TextGrader):
+    """Passes an answer that contains the expected text, ignoring case and spacing."""
+
     def judge(self, task: Task, answer: str) -> Grade:
         return verdict(fold(task.answer) in fold(answer), task, answer, "text containing ")
 
 
 class Regex(TextGrader):
+    """Passes an answer that matches the task's expected answer, read as a regular expression."""
+
     def check(self, task: Task) -> None:
         _parsed(re.compile, task, "a regular expression")
 
@@ -62,6 +70,8 @@ class Regex(TextGrader):
 
 @dataclass
 class Label(TextGrader):
+    """Passes an answer that names the expected label out of `labels`."""
+
     labels: Sequence[str]
 
     def judge(self, task: Task, answer: str) -> Grade:
@@ -106,6 +116,8 @@ def number(text: str) -> float:
 
 @dataclass
 class Numeric(TextGrader):
+    """Passes an answer whose number is within `tolerance` of the expected one."""
+
     tolerance: float
 
     def check(self, task: Task) -> None:
@@ -122,6 +134,8 @@ class Numeric(TextGrader):
 
 
 class TokenF1(TextGrader):
+    """Scores the F1 overlap between the words of the answer and of the expected one."""
+
     def judge(self, task: Task, answer: str) -> Grade:
         got, wanted = _tokens(answer), _tokens(task.answer)
         if got == wanted or not wanted or {" ".join(got), " ".join(wanted)} & {"yes", "no"}:
@@ -139,6 +153,8 @@ def _tokens(text: str) -> list[str]:
 
 
 class JsonMatch(TextGrader):
+    """Passes an answer whose JSON equals the expected value, whatever the order of keys."""
+
     def check(self, task: Task) -> None:
         _parsed(json.loads, task, "JSON")
 

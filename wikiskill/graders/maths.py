@@ -11,6 +11,8 @@ from wikiskill.graders.matching import TextGrader, verdict
 
 
 class Maths(TextGrader):
+    """Passes an answer that math-verify finds equivalent to the expected one."""
+
     def check(self, task: Task) -> None:
         if not importlib.util.find_spec("math_verify"):
             raise missing_extra("The math grader", "math")

@@ -14,6 +14,8 @@ from wikiskill.util.concurrency import block
 
 
 class Options(Record):
+    """The sampling settings, tools and output constraints of one model request."""
+
     max_tokens: int
     temperature: float | None = None
     seed: int = 0
@@ -24,6 +26,8 @@ class Options(Record):
 
 
 class OwnChatModel(BaseChatModel):
+    """The base of the LangChain chat models in this package. Subclasses implement `complete`."""
+
     model_config = ConfigDict(defer_build=True)
 
     @abstractmethod
@@ -55,6 +59,7 @@ class OwnChatModel(BaseChatModel):
 
 
 def ai_message(text: str, input_tokens: Any, output_tokens: Any, **fields: Any) -> AIMessage:
-    given, written = int(input_tokens or 0), int(output_tokens or 0)
+    given = int(input_tokens or 0)
+    written = int(output_tokens or 0)
     usage = {"input_tokens": given, "output_tokens": written, "total_tokens": given + written}
     return AIMessage(text, usage_metadata=usage, **fields)

@@ -9,6 +9,8 @@ from wikiskill.core.errors import RunError
 
 
 class Journal:
+    """A key-value cache of JSON values in SQLite. Without a path it is kept in memory."""
+
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
         try:

@@ -27,6 +27,8 @@ def tool_result(call: Call, text: str) -> Message:
 
 
 class Reply(Record):
+    """A model's reply in a provider-neutral form: text, reasoning, tool calls and token counts."""
+
     text: str = ""
     reasoning: str = ""
     calls: list[Call] = Field(default_factory=list)
@@ -51,8 +53,10 @@ def to_langchain(message: Message) -> lc.BaseMessage:
     content = message["content"]
     if message["role"] == "tool":
         return lc.ToolMessage(content, tool_call_id=message["id"])
+    if message["role"] == "system":
+        return lc.SystemMessage(content)
     if message["role"] != "assistant":
-        return (lc.SystemMessage if message["role"] == "system" else lc.HumanMessage)(content)
+        return lc.HumanMessage(content)
     calls = [
         {
             "name": call["tool"],
@@ -66,21 +70,29 @@ def to_langchain(message: Message) -> lc.BaseMessage:
 
 def from_langchain(message: lc.AIMessage) -> Reply:
     text, thought, unfinished = split_thinking(str(message.text))
-    extra, meta = message.additional_kwargs, message.response_metadata
+    extra = message.additional_kwargs
+    meta = message.response_metadata
     every_call: list[Any] = [*message.tool_calls, *message.invalid_tool_calls]
     calls = [
         Call.parse(call["name"] or "", call["args"], call["id"] or f"call_{number}")
         for number, call in enumerate(every_call)
     ]
     ending = str(meta.get("finish_reason") or meta.get("stop_reason") or meta.get("done_reason"))
-    cut_off = unfinished or ending.lower() in ("length", "max_tokens")
+    failure = ""
+    if unfinished or ending.lower() in ("length", "max_tokens"):
+        failure = CUT_OFF
+    elif not text and not calls:
+        failure = EMPTY
+    echo = {}
+    if extra.get("reasoning_details"):
+        echo["reasoning_details"] = extra["reasoning_details"]
     usage = message.usage_metadata
     return Reply(
         text=text,
         reasoning=str(extra.get("reasoning_content") or thought),
         calls=calls,
-        failure=CUT_OFF if cut_off else "" if text or calls else EMPTY,
-        echo={key: extra[key] for key in ("reasoning_details",) if extra.get(key)},
+        failure=failure,
+        echo=echo,
         input_tokens=usage["input_tokens"] if usage else 0,
         output_tokens=usage["output_tokens"] if usage else 0,
     )
@@ -97,13 +109,17 @@ def split_thinking(content: str) -> tuple[str, str, bool]:
     opened = thought.startswith("<think>")
     if closer and (opened or not re.match(r"[{`]", thought)):
         return text.strip(), thought.removeprefix("<think>").strip(), False
-    return ("", thought.removeprefix("<think>"), True) if opened else (content.strip(), "", False)
+    if opened:
+        return "", thought.removeprefix("<think>"), True
+    return content.strip(), "", False
 
 
 def as_json_turns(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:
     """The same conversation for a model without native tool calls."""
-    menu = "\n".join(f"- {tool.signature}" for tool in tools)
-    form = f'Tools:\n{menu}\nReply with one JSON object: {{"tool": NAME, "arguments": {{...}}}}'
+    signatures = "\n".join(f"- {tool.signature}" for tool in tools)
+    form = (
+        f'Tools:\n{signatures}\nReply with one JSON object: {{"tool": NAME, "arguments": {{...}}}}'
+    )
     first, *rest = messages
     turns = [system(f"{first['content']}\n\n{form}")]
     for message in rest:

@@ -6,12 +6,15 @@ from collections import deque
 
 
 class Throttle:
-    """One request until the first success, so that a wrong key costs one request. After that,
-    halved by a rate limit and widened again by successes."""
+    """An adaptive limit on concurrent requests, used with `async with`.
+
+    One request until the first success, so that a wrong key costs one request. After that,
+    halved by a rate limit and widened again by successes.
+    """
 
     def __init__(self, most: int) -> None:
-        self._most = most
-        self._proven = False
+        self._max_width = most
+        self._has_succeeded = False
         self._active = 0
         self._narrowed_at = 0.0
         self._waiting: deque[asyncio.Future[None]] = deque()
@@ -19,8 +22,9 @@ class Throttle:
 
     async def __aenter__(self) -> float:
         while self._active >= int(self.width):
-            self._waiting.append(turn := asyncio.get_running_loop().create_future())
-            await turn
+            waiter = asyncio.get_running_loop().create_future()
+            self._waiting.append(waiter)
+            await waiter
         self._active += 1
         return time.monotonic()
 
@@ -28,13 +32,17 @@ class Throttle:
         self._active -= 1
         free = int(self.width) - self._active
         while self._waiting and free > 0:
-            if not (turn := self._waiting.popleft()).done():
-                turn.set_result(None)
+            waiter = self._waiting.popleft()
+            if not waiter.done():
+                waiter.set_result(None)
                 free -= 1
 
     def succeeded(self) -> None:
-        self.width = min(self.width + 1 / self.width, self._most) if self._proven else self._most
-        self._proven = True
+        if self._has_succeeded:
+            self.width = min(self.width + 1 / self.width, self._max_width)
+        else:
+            self.width = self._max_width
+        self._has_succeeded = True
 
     def rate_limited(self, sent_at: float) -> None:
         if sent_at >= self._narrowed_at:  # One burst of refusals is one signal.

@@ -26,19 +26,6 @@ wikiskill rewrites this page after each iteration.
 def readme(history: Sequence[Iteration], skills: Skills, proof: Proof | None) -> Files:
     verdict = describe(proof) if proof else ["These skills have not been scored on the test split."]
     listed = [f"- [{s.name}](skills/{s.name}/SKILL.md): {_plain(s.description)}" for s in skills]
-    rows = [
-        f"| {i.number if i.score is None else f'[{i.number}]({i.page})'} | {i.verdict} "
-        f"| {i.score_text} | {_plain(i.summary or i.reason)} |"
-        for i in history[-LATEST:]
-    ]
-    table = [
-        "## Latest iterations",
-        "",
-        "| # | Verdict | Validation | Proposal |",
-        "|-|-|-|-|",
-        *rows,
-        "",
-    ]
     lines = [
         "# Learned skills",
         "",
@@ -47,7 +34,24 @@ def readme(history: Sequence[Iteration], skills: Skills, proof: Proof | None) ->
         *(listed or ["No skill yet."]),
         "",
     ]
-    return {"README.md": "\n".join([*lines, *(table if rows else []), _GUIDE])}
+    if history:
+        lines += [
+            "## Latest iterations",
+            "",
+            "| # | Verdict | Validation | Proposal |",
+            "|-|-|-|-|",
+        ]
+        lines += [_row(iteration) for iteration in history[-LATEST:]]
+        lines.append("")
+    return {"README.md": "\n".join([*lines, _GUIDE])}
+
+
+def _row(iteration: Iteration) -> str:
+    number = str(iteration.number)
+    if iteration.score is not None:
+        number = f"[{number}]({iteration.page})"
+    proposal = _plain(iteration.summary or iteration.reason)
+    return f"| {number} | {iteration.verdict} | {iteration.score_text} | {proposal} |"
 
 
 def _plain(text: str, limit: int = 200) -> str:

@@ -25,7 +25,7 @@ ABLATIONS = {"no-wiki": {"wiki": "none"}, "wiki-for-agent": {"wiki": "both"}}
 
 
 class Cell(Record):
-    """One run."""
+    """The result of one run: one strategy on one benchmark, with one model and one seed."""
 
     benchmark: str
     model: str
@@ -84,12 +84,12 @@ def compare(
             for strategy in dict.fromkeys(["none", *strategies]):
                 progress.note(f"== {benchmark}, {model}, {strategy}, seed {seed}")
                 cells.append(_run(out, strategy, given, progress))
-        for cell in cells[-len(models) * len({"none", *strategies}) :]:
-            for user in models:
-                if user != cell.model and cell.strategy != "none":
-                    transfers[cell.model].append(
-                        _transfer(out, cell, given | {"model": user}, progress)
-                    )
+        runs_per_seed = len(models) * len({"none", *strategies})
+        for cell in cells[-runs_per_seed:]:
+            for other_model in models:
+                if other_model != cell.model and cell.strategy != "none":
+                    transferred = _transfer(out, cell, given | {"model": other_model}, progress)
+                    transfers[cell.model].append(transferred)
     results = {
         "results": list(_rows(cells)),
         "transfer": [row for author, moved in transfers.items() for row in _rows(moved, author)],
@@ -131,9 +131,8 @@ def _share_baseline(control: Workspace, workspace: Workspace) -> None:
 
 
 def _changes(workspace: Workspace, setup: str) -> dict[str, float]:
-    before, after = (
-        workspace.scorecard("test", setup, s.version) for s in (Skills(), workspace.skills())
-    )
+    before = workspace.scorecard("test", setup, Skills().version)
+    after = workspace.scorecard("test", setup, workspace.skills().version)
     assert before and after
     return {task: after.scores[task] - score for task, score in before.scores.items()}
 
@@ -156,7 +155,8 @@ def _rows(cells: Sequence[Cell], author: str = "") -> Iterator[Row]:
         for run in runs:
             for task, change in run.changes.items():
                 by_task[task].append(change)
-        pairs, costs = Paired.of(map(fmean, by_task.values())), [run.usage.cost for run in runs]
+        pairs = Paired.of(map(fmean, by_task.values()))
+        costs = [run.usage.cost for run in runs]
         yield Row(
             benchmark=benchmark,
             model=model,
@@ -195,7 +195,7 @@ def markdown(results: Mapping[str, Sequence[Row]]) -> list[str]:
     )
     if results["transfer"]:
         moved = (
-            [r.benchmark, r.author, r.model, *scores(r), "HARM" * r.harm]
+            [r.benchmark, r.author, r.model, *scores(r), "HARM" if r.harm else ""]
             for r in results["transfer"]
         )
         lines += ["", *table(["Benchmark", "Learned with", "Used by", *scored, "Flag"], moved)]

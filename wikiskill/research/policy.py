@@ -15,6 +15,8 @@ _MOVES = re.compile(
 
 
 class ScriptedWorker(OwnChatModel):
+    """A chat model that plays the warehouse by fixed rules, to measure prompt sizes for free."""
+
     reply_chars: int = 0
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
@@ -28,7 +30,10 @@ def warehouse_reply(prompt: str) -> str:
     known: dict[str, str] = json.loads(state[1]).get("stock", {}) if state else {}
     stock = dict(known)
     for item, shelf, shipped in _MOVES.findall(prompt):
-        stock.pop(shipped, None) if shipped else stock.update({item: shelf})
+        if shipped:
+            stock.pop(shipped, None)
+        else:
+            stock[item] = shelf
     reasoning, action = _act(prompt.rpartition("Observation: ")[2], stock)
     patch = {
         item: stock.get(item)
@@ -40,28 +45,36 @@ def warehouse_reply(prompt: str) -> str:
         "state_patch": {"stock": patch},
         "action": action,
     }
-    return json.dumps({key: value for key, value in reply.items() if state or key != "state_patch"})
+    if not state:
+        del reply["state_patch"]
+    return json.dumps(reply)
 
 
 def _act(observation: str, stock: dict[str, str]) -> tuple[str, str]:
     """The reasoning and the action. `stock` is updated to what the action will make it."""
     taken = set(stock.values())
-    free = next(shelf for n in itertools.count() if (shelf := f"shelf_{n}") not in taken)
+    shelves = (f"shelf_{number}" for number in itertools.count())
+    free = next(shelf for shelf in shelves if shelf not in taken)
     if event := re.search(r"Receive: (\w+)", observation):
-        stock[item := event[1]] = free
+        item = event[1]
+        stock[item] = free
         return (
             f"{item} has just arrived and needs a place. The lowest shelf that I know to be "
             f"empty is {free}, so I will store it there.",
             f"store {item} {free}",
         )
-    if (event := re.search(r"wants (\w+)", observation)) and (item := event[1]) in stock:
+    event = re.search(r"wants (\w+)", observation)
+    if event and event[1] in stock:
+        item = event[1]
         shelf = stock.pop(item)
         return (
             f"A customer has ordered {item}. My latest record puts it on {shelf}, so I will "
             "ship it from there, which frees the shelf.",
             f"ship {item} {shelf}",
         )
-    if (event := re.search(r"clear (\w+)", observation)) and (shelf := event[1]) in taken:
+    event = re.search(r"clear (\w+)", observation)
+    if event and event[1] in taken:
+        shelf = event[1]
         item = next(item for item in stock if stock[item] == shelf)
         stock[item] = free
         return (

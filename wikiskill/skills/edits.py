@@ -9,6 +9,8 @@ from wikiskill.util.text import one_line
 
 
 class Edit(Record):
+    """One change to a text: append `content`, or put it in place of `target` or after it."""
+
     op: Literal["append", "replace", "insert_after"]
     target: str | None = None
     content: str

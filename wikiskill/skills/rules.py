@@ -26,16 +26,20 @@ def example_in(rule: str) -> tuple[str, str] | None:
 
 
 def brief(rule: str) -> str:
-    return " → ".join(example_in(rule) or [rule.removeprefix("- ")])
+    if example := example_in(rule):
+        return " → ".join(example)
+    return rule.removeprefix("- ")
 
 
 def pieces(skill: Skill) -> list[tuple[str, bool]]:
     """The whole body in order: each text, and whether it is a rule."""
-    found, position = [], 0
+    found = []
+    position = 0
     for match in _RULE.finditer(skill.body):
         found += [(skill.body[position : match.start()].strip(), False), (match[0], True)]
         position = match.end()
-    return [piece for piece in [*found, (skill.body[position:].strip(), False)] if piece[0]]
+    found.append((skill.body[position:].strip(), False))
+    return [(text, is_rule) for text, is_rule in found if text]
 
 
 def without(skill: Skill, rules: Sequence[str]) -> Skill:

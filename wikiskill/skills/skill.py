@@ -24,6 +24,8 @@ _FRONTMATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.S | re.M)
 
 @dataclass(frozen=True)
 class Skill:
+    """One Agent Skill: the frontmatter and body of its SKILL.md, and its other files."""
+
     name: str
     description: str
     body: str
@@ -158,14 +160,7 @@ def _skill_files(folder: Path) -> list[Path]:
 def _read_skill(file: Path, keep_folder_name: bool) -> Skill:
     in_own_folder = file.name.lower() == SKILL_FILE.lower()
     folder = file.parent.resolve()
-    extras = {
-        name.as_posix(): path
-        for path in (sorted(folder.rglob("*")) if in_own_folder else ())
-        if (name := path.relative_to(folder)).as_posix() not in (file.name, PURPOSE_FILE)
-        and not any(part.startswith(".") or part == "__pycache__" for part in name.parts)
-        and path.is_file()
-        and path.resolve().is_relative_to(folder)
-    }
+    extras = _bundled_files(folder, file.name) if in_own_folder else {}
     if sum(path.stat().st_size for path in [file, *extras.values()]) > MAX_SKILL_BYTES:
         raise InputError(f"The skill in {folder} is over 20 MB. Move its large files elsewhere.")
     text = decode(file.read_bytes())
@@ -174,13 +169,33 @@ def _read_skill(file: Path, keep_folder_name: bool) -> Skill:
     return Skill.parse(text, chosen, {name: path.read_bytes() for name, path in extras.items()})
 
 
+def _bundled_files(folder: Path, skill_file: str) -> dict[str, Path]:
+    """A skill's other files by relative path, without hidden ones or links out of the folder."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        if name.as_posix() in (skill_file, PURPOSE_FILE):
+            continue
+        if any(part.startswith(".") or part == "__pycache__" for part in name.parts):
+            continue
+        if path.is_file() and path.resolve().is_relative_to(folder):
+            files[name.as_posix()] = path
+    return files
+
+
 def diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> str:
     lines: list[str] = []
     for path in sorted(before.keys() | after.keys()):
-        old, new = (side.get(path, b"") for side in (before, after))
-        if old != new and b"\0" in old + new:
+        old = before.get(path, b"")
+        new = after.get(path, b"")
+        if old == new:
+            continue
+        if b"\0" in old + new:
             lines.append(f"Binary file {path} differs")
-        elif old != new:
-            texts = [side.decode(errors="replace").splitlines() for side in (old, new)]
-            lines += difflib.unified_diff(texts[0], texts[1], f"a/{path}", f"b/{path}", lineterm="")
+        else:
+            old_lines = old.decode(errors="replace").splitlines()
+            new_lines = new.decode(errors="replace").splitlines()
+            lines += difflib.unified_diff(
+                old_lines, new_lines, f"a/{path}", f"b/{path}", lineterm=""
+            )
     return "\n".join(lines)

@@ -35,17 +35,19 @@ def parse_schema(text: str) -> Schema:
 def _check_references(part: Any, whole: Schema) -> None:
     """jsonschema would fetch a remote reference, at an address that a model chose."""
     if isinstance(part, dict):
-        for target in (part.get(key) for key in ("$ref", "$dynamicRef")):
-            if isinstance(target, str) and target not in (
-                f"#/$defs/{n}" for n in whole.get("$defs", ())
-            ):
+        for key in ("$ref", "$dynamicRef"):
+            target = part.get(key)
+            if not isinstance(target, str):
+                continue
+            if target not in [f"#/$defs/{name}" for name in whole.get("$defs", ())]:
                 raise ValueError(f"the reference {target!r} must point into its own $defs")
         if isinstance(part.get("$id"), str) and part is not whole:
             raise ValueError("$id is allowed only at the top")
-    for child in (
-        part.values() if isinstance(part, dict) else part if isinstance(part, list) else ()
-    ):
-        _check_references(child, whole)
+        for child in part.values():
+            _check_references(child, whole)
+    elif isinstance(part, list):
+        for child in part:
+            _check_references(child, whole)
 
 
 def initial_state(schema: Schema) -> dict[str, Any]:

@@ -10,19 +10,24 @@ from wikiskill.models.model import Model
 from wikiskill.models.structured import ask_json
 from wikiskill.util.text import one_line
 
-FAILURES_A_RULE, MOST_RULES, RULE_CHARS = 3, 5, 200
+FAILURES_A_RULE = 3
+MOST_RULES = 5
+RULE_CHARS = 200
 
 
 class ProvisionalRules:
+    """Rules that the agent's model writes for itself after refused actions, for one episode."""
+
     def __init__(self, model: Model, prompts: Prompts) -> None:
-        self._model, self._prompts = model, prompts
+        self._model = model
+        self._prompts = prompts
         self._failures: list[str] = []
         self.kept: deque[str] = deque(maxlen=MOST_RULES)
 
     def render(self) -> str:
-        return (
-            "\n- ".join(["Provisional rules from this episode:", *self.kept]) if self.kept else ""
-        )
+        if not self.kept:
+            return ""
+        return "\n- ".join(["Provisional rules from this episode:", *self.kept])
 
     async def consider(self, call: Call, outcome: Outcome) -> str | None:
         if not outcome.ok:
@@ -35,5 +40,6 @@ class ProvisionalRules:
             reply = await ask_json(self._model, prompt, obj(rule=string(minLength=3)), dict)
         except ReplyError:
             return None
-        self.kept.append(rule := one_line(reply["rule"], RULE_CHARS))
+        rule = one_line(reply["rule"], RULE_CHARS)
+        self.kept.append(rule)
         return rule

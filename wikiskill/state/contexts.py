@@ -17,10 +17,13 @@ MATCHED_BUDGET = 1800
 
 
 class StateOnly:
+    """The context policy that shows the state and no past turns. The baselines extend it."""
+
     keeps_state = True
 
     def __init__(self, model: Model, prompts: Prompts) -> None:
-        self.model, self.prompts = model, prompts
+        self.model = model
+        self.prompts = prompts
         self.turns: deque[str] = deque()
 
     def add(self, turn: str) -> None: ...
@@ -30,6 +33,8 @@ class StateOnly:
 
 
 class FullHistory(StateOnly):
+    """A baseline that shows every past turn, and no state."""
+
     keeps_state = False
 
     def add(self, turn: str) -> None:
@@ -37,10 +42,14 @@ class FullHistory(StateOnly):
 
 
 class StateAndHistory(FullHistory):
+    """A baseline that shows both the state and every past turn."""
+
     keeps_state = True
 
 
 class Window(FullHistory):
+    """A baseline that shows the latest turns that fit in `MATCHED_BUDGET` characters."""
+
     def add(self, turn: str) -> None:
         self.turns.append(turn)
         while sum(map(len, self.turns)) > MATCHED_BUDGET:
@@ -50,7 +59,8 @@ class Window(FullHistory):
 class Summary(FullHistory):
     """A prose summary, rewritten every few turns, and the latest turns in full."""
 
-    recent, refresh = 3, 5
+    recent = 3
+    refresh = 5
     cap: int | None = None
     summary = ""
 
@@ -61,15 +71,23 @@ class Summary(FullHistory):
                 "agent/state_summary", summary=self.summary, turns=old, cap=self.cap
             )
             reply = await self.model.ask([user(prompt)])
-            self.summary = self.summary if reply.failure else reply.text[: self.cap]
-        return "\n".join([f"Summary: {self.summary}"] * bool(self.summary) + list(self.turns))
+            if not reply.failure:
+                self.summary = reply.text[: self.cap]
+        lines = [f"Summary: {self.summary}"] if self.summary else []
+        return "\n".join([*lines, *self.turns])
 
 
 class CappedSummary(Summary):
-    recent, refresh, cap = 1, 3, MATCHED_BUDGET * 2 // 3
+    """A summary baseline whose summary is cut to about the size of a state."""
+
+    recent = 1
+    refresh = 3
+    cap = MATCHED_BUDGET * 2 // 3
 
 
 class Compressed(FullHistory):
+    """A baseline that shows the history compressed by LLMLingua."""
+
     async def past(self) -> str:
         text = "\n".join(self.turns)
         if len(text) <= MATCHED_BUDGET:

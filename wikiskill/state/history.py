@@ -16,12 +16,17 @@ from wikiskill.util.text import one_line
 Event = dict[str, Any]
 """`start` has the first state, `intent` comes before an action and `result` after it."""
 
-RECALLED, RECALLED_CHARS = 5, 300
+RECALLED = 5
+RECALLED_CHARS = 300
 
 
 class History:
+    """An episode's append-only event log in JSON Lines, with secrets redacted."""
+
     def __init__(self, path: Path, durable: bool = False) -> None:
-        self.path, self._durable, self.redact = path, durable, Redactor()
+        self.path = path
+        self._durable = durable
+        self.redact = Redactor()
 
     def append(self, event: Event) -> None:
         with self.path.open("a", encoding="utf-8") as file:
@@ -51,31 +56,37 @@ class History:
             if event["event"] == "intent":
                 patch = event["patch"]
             elif event["event"] == "start":
-                yield (state := event["state"])
+                state = event["state"]
+                yield state
             elif event["event"] == "result":
-                yield (state := merge_patch(state, patch) if event["ok"] else state)
+                if event["ok"]:
+                    state = merge_patch(state, patch)
+                yield state
 
     def recall(self, query: str) -> str:
         """The past observations that share most words with the query; the later wins a tie."""
-        wanted = set(words(query))
-        matches = (
-            (len(shared), event["step"], one_line(line, RECALLED_CHARS))
-            for event in self.events()
-            if not event.get("recalled")
-            for line in _passages(event.get("observation", ""))
-            if (shared := wanted.intersection(words(line)))
-        )
+        matches = self._matches(set(words(query)))
         best = sorted(heapq.nlargest(RECALLED, matches), key=lambda match: match[1])
         return "\n".join(f"Step {step}: {line}" for _, step, line in best) or "Nothing matches."
+
+    def _matches(self, wanted: set[str]) -> Iterator[tuple[int, int, str]]:
+        """For each passage with a wanted word: how many it has, its step and its text."""
+        for event in self.events():
+            if event.get("recalled"):
+                continue
+            for passage in _passages(event.get("observation", "")):
+                if shared := wanted.intersection(words(passage)):
+                    yield len(shared), event["step"], one_line(passage, RECALLED_CHARS)
 
     def _event(self, number: int, line: bytes) -> Event:
         try:
             event: Event = json.loads(line)
-            event["event"], event["step"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError:
+            event = {}
+        if not isinstance(event, dict) or "event" not in event or "step" not in event:
             raise InputError(
                 f"Line {number} of {self.path} is damaged. Cut the file off before it."
-            ) from None
+            )
         return event
 
 

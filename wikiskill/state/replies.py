@@ -16,6 +16,8 @@ from wikiskill.util.json_text import find_json
 
 @dataclass(frozen=True)
 class Decision:
+    """A validated reply for one step: its reasoning, patch, resulting state and tool call."""
+
     reasoning: str
     patch: dict[str, Any]
     state: dict[str, Any]
@@ -25,7 +27,8 @@ class Decision:
 def reply_schema(store: StateStore | None, tools: Sequence[Tool], brief: bool) -> Schema:
     """Reasoning comes first, so that a model held to the schema can still think."""
     fields = {"reasoning": string(maxLength=120) if brief else string()}
-    fields |= {"state_patch": patch_schema(store.schema)} if store else {}
+    if store:
+        fields["state_patch"] = patch_schema(store.schema)
     return obj(**fields, action={"anyOf": [tool.call_schema for tool in tools]})
 
 
@@ -40,7 +43,8 @@ def decide(reply: Reply, store: StateStore, keeps_state: bool, tools: Sequence[T
     if not isinstance(value, dict) or "action" not in value:
         raise FaultError("broken_json", "The reply must be one JSON object with an `action`.")
     patch = value.get("state_patch") if keeps_state else None
-    patch = {} if patch is None else patch
+    if patch is None:
+        patch = {}
     state = store.merged(patch)
     try:
         call = _call(value["action"], tools).checked(tools)
@@ -56,10 +60,10 @@ def _call(action: Any, tools: Sequence[Tool]) -> Call:
     if isinstance(action, dict):
         return Call.parse(str(action.get("tool")), action.get("arguments"))
     name, _, rest = str(action).strip().partition(" ")
-    fields: Schema = next(
-        (t.parameters["properties"] for t in tools if t.name.casefold() == name.casefold()), {}
-    )
-    arguments = dict(zip(fields, [rest] if len(fields) == 1 else shlex.split(rest), strict=False))
+    tool = next((tool for tool in tools if tool.name.casefold() == name.casefold()), None)
+    fields: Schema = tool.parameters["properties"] if tool else {}
+    values = [rest] if len(fields) == 1 else shlex.split(rest)
+    arguments = dict(zip(fields, values, strict=False))
     for field, text in arguments.items():
         if fields[field].get("type") != "string":
             with contextlib.suppress(ValueError):

@@ -27,6 +27,8 @@ RECALL = Tool(
 
 @dataclass
 class Runtime:
+    """Runs one episode in which the model keeps a JSON state in place of a chat history."""
+
     environment: Environment
     context: StateOnly
     store: StateStore
@@ -43,12 +45,11 @@ class Runtime:
 
     def __post_init__(self) -> None:
         store = self.store if self.context.keeps_state else None
-        recalls = type(self.context) is StateOnly
-        self.tools = [
-            *self.environment.tools,
-            *[RECALL] * recalls,
-            *[FINISH] * (not self.environment.horizon),
-        ]
+        self.tools = list(self.environment.tools)
+        if type(self.context) is StateOnly:
+            self.tools.append(RECALL)
+        if not self.environment.horizon:
+            self.tools.append(FINISH)
         self._schema = reply_schema(store, self.tools, self.context.model.small)
         self._system = ""
         self._pending = ""
@@ -107,9 +108,9 @@ class Runtime:
                 open_call = Call(**event["action"])
             elif event["event"] == "result" and open_call:
                 # A simulated world is rebuilt by replay. A real one is still as we left it.
-                if self.environment.horizon and _reached_the_world(event):
+                if self.environment.horizon and _reached_environment(event):
                     await self.environment.step(open_call)
-                self._absorb(open_call, event)
+                self._apply_result(open_call, event)
                 open_call = None
             elif event["event"] == "rule" and self.rules:
                 self.rules.kept.append(event["rule"])
@@ -127,18 +128,18 @@ class Runtime:
         outcome = Outcome(observation=observation, ok=False).model_dump()
         result = {"event": "result", "step": self.step + 1, "unknown": True, **outcome}
         self.history.append(result)
-        self._absorb(call, result)
+        self._apply_result(call, result)
 
     async def _decide(self) -> Decision | None:
         state = self.store.render() if self.context.keeps_state else ""
         rules = self.rules.render() if self.rules else ""
         latest = f"Observation: {clip(self.observation, OBSERVATION_LIMIT)}"
         prompt = "\n\n".join(filter(None, (state, rules, await self.context.past(), latest)))
-        complaint = ""
+        retry_note = ""
         for _ in range(TRIES):
             if self.on_prompt:
-                self.on_prompt(self.step, len(self._system) + len(prompt) + len(complaint))
-            messages = [system(self._system), user(prompt + complaint)]
+                self.on_prompt(self.step, len(self._system) + len(prompt) + len(retry_note))
+            messages = [system(self._system), user(prompt + retry_note)]
             reply = await self.context.model.ask(messages, schema=self._schema)
             try:
                 decision = decide(reply, self.store, self.context.keeps_state, self.tools)
@@ -147,14 +148,15 @@ class Runtime:
                 self.history.append(
                     {"event": "fault", "step": self.step, "kind": fault.kind, "error": str(fault)}
                 )
-                complaint = f"\n\nYour last reply changed nothing. {fault}"
+                retry_note = f"\n\nYour last reply changed nothing. {fault}"
             else:
                 self.context.add(f"{latest}\nReply: {reply.text}")
                 return decision
         return None
 
     async def _act(self, decision: Decision) -> None:
-        call, step = decision.call, self.step + 1
+        call = decision.call
+        step = self.step + 1
         intent = {
             "reasoning": decision.reasoning,
             "patch": decision.patch,
@@ -171,13 +173,15 @@ class Runtime:
         self.history.append(result)
         if outcome.ok:  # A refused action must leave no false state behind.
             self.store.state = decision.state
-        self._absorb(call, result)
+        self._apply_result(call, result)
         if self.rules and (rule := await self.rules.consider(call, outcome)):
             self.history.append({"event": "rule", "step": step, "rule": rule})
 
-    def _absorb(self, call: Call, result: Event) -> None:
-        self.step, self.observation = result["step"], result["observation"]
-        self._actions += _reached_the_world(result)
+    def _apply_result(self, call: Call, result: Event) -> None:
+        self.step = result["step"]
+        self.observation = result["observation"]
+        if _reached_environment(result):
+            self._actions += 1
         if result.get("recalled"):  # The observation that prompted it still waits for an action.
             self.observation = f"{self._pending}\n\nRecalled:\n{self.observation}"
         else:
@@ -188,7 +192,7 @@ class Runtime:
             self.observation = (
                 f"(Refused, and its patch undone: {clip(call.text, 300)})\n{self.observation}"
             )
-        elif not self.environment.horizon and _reached_the_world(result):
+        elif not self.environment.horizon and _reached_environment(result):
             self.observation = f"(Result of {clip(call.text, 300)})\n{self.observation}"
 
     async def _perform(self, call: Call) -> Outcome:
@@ -199,5 +203,5 @@ class Runtime:
         return await self.environment.step(call)
 
 
-def _reached_the_world(result: Event) -> bool:
+def _reached_environment(result: Event) -> bool:
     return not result.get("recalled") and not result.get("unknown")

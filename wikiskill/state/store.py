@@ -17,6 +17,8 @@ RESIDUAL: Schema = obj(
 
 
 class FaultError(ReplyError):
+    """A step's reply that cannot be used. `kind` names the cause, for counting."""
+
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.kind = kind
@@ -40,11 +42,14 @@ def compact(state: Any) -> str:
 
 
 class StateStore:
+    """Holds an episode's JSON state, and checks patches against its schema and size limit."""
+
     def __init__(self, schema: Schema | None, limit: int = STATE_LIMIT) -> None:
         from jsonschema import Draft202012Validator
 
         self.is_residual = schema is None
-        self.schema, self.limit = schema or RESIDUAL, limit
+        self.schema = schema or RESIDUAL
+        self.limit = limit
         self.state: dict[str, Any] = initial_state(self.schema)
         self._validator = Draft202012Validator(self.schema)
 
@@ -69,9 +74,8 @@ class StateStore:
                 "Remove what is no longer needed.",
             )
         if error:
-            kind = {"required": "lost_key", "type": "wrong_type"}.get(
-                str(error.validator), "schema"
-            )
+            kinds = {"required": "lost_key", "type": "wrong_type"}
+            kind = kinds.get(str(error.validator), "schema")
             raise FaultError(
                 kind, f"The state would be invalid at {error.json_path}: {one_line(error.message)}"
             )

@@ -8,6 +8,8 @@ from wikiskill.strategies.examples import example, extended, working_skill
 
 
 class NoLearning:
+    """The strategy that proposes nothing, so that only the starting skills are scored."""
+
     needs_optimizer = False
 
     def plan(self, turn: Turn) -> Plan | None:

@@ -13,47 +13,56 @@ from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.util.text import one_line, slug
 
-FRONTIER, PATIENCE, FAILS_BELOW = 3, 5, 0.8
-CATEGORIES, TASKS_A_CATEGORY = 3, 2
+FRONTIER = 3
+PATIENCE = 5
+FAILS_BELOW = 0.8
+CATEGORIES = 3
+TASKS_A_CATEGORY = 2
 
 
 def outcomes(history: Sequence[Iteration]) -> list[tuple[Iteration, str]]:
     """Replays the frontier: a candidate gets in while there is room, or by beating the worst."""
-    frontier, found = [i.best_before for i in history[:1]], []
+    frontier = [history[0].best_before] if history else []
+    found = []
     for iteration in history:
         if iteration.score is None:
             continue
         admitted = len(frontier) < FRONTIER or iteration.score > min(frontier)
         frontier = sorted([*frontier, iteration.score])[-FRONTIER:]
-        found.append(
-            (
-                iteration,
-                "improved"
-                if iteration.verdict == "accepted"
-                else "kept"
-                if admitted
-                else "discarded",
-            )
-        )
+        if iteration.verdict == "accepted":
+            outcome = "improved"
+        elif admitted:
+            outcome = "kept"
+        else:
+            outcome = "discarded"
+        found.append((iteration, outcome))
     return found
 
 
 class EvoSkill:
-    """The parent is always the frontier's best member, which the workspace holds."""
+    """The EvoSkill strategy: turn a batch of failures into one new or rewritten skill.
+
+    The parent is always the frontier's best member, which the workspace holds.
+    """
 
     def plan(self, turn: Turn) -> Plan | None:
-        if [outcome for _, outcome in outcomes(turn.history)][-PATIENCE:] == [
-            "discarded"
-        ] * PATIENCE:
+        recent = [outcome for _, outcome in outcomes(turn.history)[-PATIENCE:]]
+        if recent.count("discarded") == PATIENCE:
             return None
         by_category: dict[str, list[Task]] = defaultdict(list)
         for position, task in enumerate(turn.tasks):
-            by_category[
-                task.category or (task.answer if turn.labels else str(position % CATEGORIES))
-            ].append(task)
-        pools, tasks = list(by_category.values()), {}
+            if task.category:
+                category = task.category
+            elif turn.labels:
+                category = task.answer
+            else:
+                category = str(position % CATEGORIES)
+            by_category[category].append(task)
+        pools = list(by_category.values())
+        tasks = {}
         for cursor in range((turn.number - 1) * CATEGORIES, turn.number * CATEGORIES):
-            visit, pool = cursor // len(pools), pools[cursor % len(pools)]
+            visit = cursor // len(pools)
+            pool = pools[cursor % len(pools)]
             for offset in range(TASKS_A_CATEGORY):
                 task = pool[(visit * TASKS_A_CATEGORY + offset) % len(pool)]
                 tasks[task.id] = task

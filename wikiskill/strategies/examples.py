@@ -7,7 +7,8 @@ from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Turn
 from wikiskill.util.text import one_line, slug
 
-RULES, EXAMPLES = "## Rules", "## Worked examples"
+RULES = "## Rules"
+EXAMPLES = "## Worked examples"
 LONGEST_EXAMPLE = 600
 
 

@@ -61,9 +61,11 @@ async def reduced(
     """Merge level by level, then force one last merge. A failed merge passes its inputs on."""
 
     async def merged(group: Sequence[Patch]) -> Patch:
-        return (len(group) > 1 and await merge(group)) or [
-            edit for patch in group for edit in patch
-        ]
+        if len(group) > 1:
+            result = await merge(group)
+            if result:
+                return result
+        return [edit for patch in group for edit in patch]
 
     patches = [patch for patch in patches if patch]
     for _ in range(levels):
@@ -74,7 +76,9 @@ async def reduced(
 def applied(body: str, patch: Patch, missing_appends: bool = False) -> str:
     """Edits go to the first match, and one whose target is missing is skipped."""
     for edit in patch:
-        target, content, operation = edit.get("target", ""), edit["content"].strip(), edit["op"]
+        target = edit.get("target", "")
+        content = edit["content"].strip()
+        operation = edit["op"]
         found = bool(target) and target in body
         if operation == "append" or (operation == "insert_after" and not found and missing_appends):
             body = f"{body}\n{content}".strip()

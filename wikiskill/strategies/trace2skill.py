@@ -9,10 +9,14 @@ from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.strategies.examples import working_skill
 from wikiskill.strategies.patches import Patch
 
-GROUP, MOST_LESSONS, MOST_LINES = 5, 3, 500
+GROUP = 5
+MOST_LESSONS = 3
+MOST_LINES = 500
 
 
 class Trace2Skill:
+    """The Trace2Skill strategy: one pass over the training tasks gives one merged patch."""
+
     def plan(self, turn: Turn) -> Plan | None:
         return None if turn.history else Plan(turn.skills, turn.tasks)
 
@@ -21,11 +25,10 @@ class Trace2Skill:
         lessons = array(
             patches.text(turn, 140), minItems=1, maxItems=1 if model.small else MOST_LESSONS
         )
-        schema = (
-            obj(lessons=lessons)
-            if model.small
-            else obj(analysis=patches.text(turn, 0), lessons=lessons)
-        )
+        if model.small:
+            schema = obj(lessons=lessons)
+        else:
+            schema = obj(analysis=patches.text(turn, 0), lessons=lessons)
 
         async def analyse(trace: Trace) -> object:
             shown = trace.render(model.prompt_chars // 2)
@@ -37,7 +40,8 @@ class Trace2Skill:
         return Findings(note=f"{len(reports)} traces were analysed.", memory={"reports": reports})
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
-        skill, small = working_skill(turn), turn.optimizer().small
+        skill = working_skill(turn)
+        small = turn.optimizer().small
 
         async def ask(template: str, most: int, **values: object) -> Patch:
             schema = obj(edits=patches.edits(turn, skill, most))

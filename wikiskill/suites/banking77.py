@@ -14,10 +14,10 @@ def banking77(
 ) -> TaskSource:
     """`sizes` are for each intent. The intents are a fixed draw; the seed draws the messages."""
     published = {name: list(rows(data, f"{name}.csv")) for name in ("train", "test")}
-    chosen = random.Random(0).sample(
-        sorted({row["category"] for row in published["train"]}), intents
-    )
-    source, draw = TaskSource(), random.Random(settings.seed)
+    categories = sorted({row["category"] for row in published["train"]})
+    chosen = random.Random(0).sample(categories, intents)
+    source = TaskSource()
+    draw = random.Random(settings.seed)
     parts: dict[str, list[Split]] = {"train": ["validation", "train"], "test": ["test"]}
     for intent in sorted(chosen):
         for name, splits in parts.items():
@@ -28,6 +28,7 @@ def banking77(
             ]
             draw.shuffle(tasks)
             for split in splits:
-                for _ in range(min((sizes or {}).get(split, len(tasks)), len(tasks))):
+                wanted = (sizes or {}).get(split, len(tasks))
+                for _ in range(min(wanted, len(tasks))):
                     source.add(tasks.pop(), split)
     return source

@@ -11,11 +11,9 @@ from wikiskill.tasks.table import read_table
 def find(data: Path, *patterns: str) -> list[Path]:
     """The files that match the first pattern that matches any, at whatever depth."""
     for pattern in patterns:
-        if (
-            files := [data]
-            if data.is_file() and data.match(pattern)
-            else sorted(data.rglob(pattern))
-        ):
+        if data.is_file() and data.match(pattern):
+            return [data]
+        if files := sorted(data.rglob(pattern)):
             return files
     raise FileNotFoundError(f"no file matches {' or '.join(patterns)}")
 

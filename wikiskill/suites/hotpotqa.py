@@ -10,7 +10,8 @@ from wikiskill.util.json_text import to_json
 
 
 def hotpotqa(data: Path, settings: Settings) -> TaskSource:
-    source, items = TaskSource(), list(rows(data, "hotpot*.json"))
+    source = TaskSource()
+    items = list(rows(data, "hotpot*.json"))
     pooled = {
         f"{title}: {''.join(sentences)}" for item in items for title, sentences in item["context"]
     }

@@ -11,7 +11,8 @@ from wikiskill.util.hashing import digest
 
 
 def leval(data: Path, settings: Settings, files: list[str]) -> TaskSource:
-    source, seen = TaskSource(), set()
+    source = TaskSource()
+    seen = set()
     for name in files:
         for row in rows(data, f"{name}.jsonl"):
             document = source.attach(row["input"].encode(), ".txt")

@@ -14,7 +14,8 @@ def livemath(data: Path, settings: Settings) -> TaskSource:
     """The right choice is always published as A, so the choices are shuffled and relabelled."""
     source = TaskSource()
     for row in rows(data, "*.json"):
-        question, name = row["mcq"], f"{row['month']}-{row['no']}"
+        question = row["mcq"]
+        name = f"{row['month']}-{row['no']}"
         right = question["correct_choice"]["text"]
         texts = list(dict.fromkeys([right, *(choice["text"] for choice in question["choices"])]))
         random.Random(f"{settings.seed} {name}").shuffle(texts)

@@ -13,7 +13,8 @@ def officeqa(data: Path, settings: Settings) -> TaskSource:
     """Questions that share any bulletin stay in one split."""
     import networkx as nx
 
-    source, items = TaskSource(), list(rows(data, "officeqa.csv", "officeqa*.csv"))
+    source = TaskSource()
+    items = list(rows(data, "officeqa.csv", "officeqa*.csv"))
     cited = [
         [Path(name).name for name in re.split(r"[\s,;]+", item["source_files"].strip())]
         for item in items

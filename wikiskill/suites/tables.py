@@ -28,7 +28,8 @@ def questions(
         for number, row in enumerate(rows(path, "*"), 1):
             row = {name.lower(): value for name, value in row.items()}
             gold = cell_text(row[answer])
-            gold = gold.rpartition(answer_after)[2].strip() if answer_after else gold
+            if answer_after:
+                gold = gold.rpartition(answer_after)[2].strip()
             category = path.stem if len(paths) > 1 else ""
             source.add(
                 Task(

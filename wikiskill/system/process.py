@@ -19,6 +19,8 @@ MAX_OUTPUT_BYTES = 8_000_000
 
 @dataclass(frozen=True)
 class Finished:
+    """The exit code and the output of a process that has ended."""
+
     code: int | None
     """None if the time limit ended it."""
     stdout: str
@@ -71,7 +73,8 @@ async def run_process(
 
 
 def _tail(file: IO[bytes]) -> str:
-    file.seek(max(file.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES, 0))
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(size - MAX_OUTPUT_BYTES, 0))
     return decode(file.read(MAX_OUTPUT_BYTES))
 
 

@@ -23,6 +23,8 @@ _ISOLATED = (
 
 @dataclass(frozen=True)
 class Sandbox:
+    """Runs shell commands under bubblewrap, or directly when it is not enabled."""
+
     enabled: bool = True
     hidden: Sequence[Path] = ()
     """Places with answers, covered over in case they lie inside a folder that is let in."""
@@ -71,11 +73,10 @@ class Sandbox:
             flags += ["--ro-bind-try", str(path), str(path)]
         for path in self.hidden:
             if path.exists() and any(path.is_relative_to(root) for root in shared):
-                flags += (
-                    ["--tmpfs", str(path)]
-                    if path.is_dir()
-                    else ["--ro-bind", os.devnull, str(path)]
-                )
+                if path.is_dir():
+                    flags += ["--tmpfs", str(path)]
+                else:
+                    flags += ["--ro-bind", os.devnull, str(path)]
         for path in readable:
             if not path.is_relative_to("/dev"):
                 flags += ["--ro-bind-try", str(path), str(path)]

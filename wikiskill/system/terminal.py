@@ -25,6 +25,8 @@ def iteration_row(iteration: Iteration) -> str:
 
 
 class Plain(Progress):
+    """Progress as plain lines on standard error, for logs and pipes."""
+
     def __init__(self) -> None:
         self._usage = Usage()
         self.stage("", None)
@@ -37,15 +39,18 @@ class Plain(Progress):
         self._began += time.monotonic() - began
 
     def stage(self, name: str, total: int | None = None) -> None:
-        self._name, self._total, self._done = name, total or 0, 0
-        self._began = self._spoke = time.monotonic()
+        self._name = name
+        self._total = total or 0
+        self._done = 0
+        self._began = self._last_printed = time.monotonic()
         if name and total != 0:
             self.note(f"{name} ({total} tasks)" if total else name)
 
     def advance(self) -> None:
         self._done += 1
-        if (now := time.monotonic()) - self._spoke > HEARTBEAT_SECONDS:
-            self._spoke = now
+        now = time.monotonic()
+        if now - self._last_printed > HEARTBEAT_SECONDS:
+            self._last_printed = now
             left = (now - self._began) / self._done * (self._total - self._done)
             self.note(f"  {self._done}/{self._total}, about {left:.0f} s left; {self._usage.text}")
 
@@ -53,15 +58,17 @@ class Plain(Progress):
         self._usage = usage
 
     def note(self, message: str) -> None:
-        print(
-            one_line(message, 2000) if "\x1b" in message else message, file=sys.stderr, flush=True
-        )
+        if "\x1b" in message:
+            message = one_line(message, 2000)
+        print(message, file=sys.stderr, flush=True)
 
     def iteration(self, iteration: Iteration) -> None:
         self.note(iteration_row(iteration))
 
 
 class Live(Progress):
+    """Progress as a live bar on a terminal."""
+
     def __init__(self) -> None:
         from rich import progress as bars
         from rich.console import Console

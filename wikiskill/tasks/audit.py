@@ -7,7 +7,8 @@ from wikiskill.tasks.splits import Splits, duplicate_key, labels_of
 from wikiskill.util.text import label_key, one_line, plural
 
 RARE_BELOW = 5
-FEW_VALIDATION_TASKS, FEW_TEST_TASKS = 10, 25
+FEW_VALIDATION_TASKS = 10
+FEW_TEST_TASKS = 25
 
 
 def audit(splits: Splits) -> list[str]:
@@ -24,11 +25,10 @@ def audit(splits: Splits) -> list[str]:
     if repeated:
         extra = plural(len(tasks) - len(alike), "duplicate")
         apart = any(len({task.group for task in group}) > 1 for group in repeated)
-        where = (
-            "some in other groups, so maybe in other splits"
-            if apart
-            else "each in its original's split"
-        )
+        if apart:
+            where = "some in other groups, so maybe in other splits"
+        else:
+            where = "each in its original's split"
         findings.append(f"{extra}, {where}.")
     if conflicts:
         answers = " and ".join(sorted({one_line(task.answer, 30) for task in conflicts[0]}))

@@ -35,8 +35,11 @@ def header_position(rows: list[list[str]]) -> int:
 def delimited(text: str) -> Grid:
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
     declared = re.match(r'"?sep=(.)"?[,;]*\n', text, re.I)
-    text = "\n" + text[declared.end() :] if declared else text
-    separator = declared[1] if declared else max(",;\t|", key=lambda s: _regularity(text, s))
+    if declared:
+        text = "\n" + text[declared.end() :]
+        separator = declared[1]
+    else:
+        separator = max(",;\t|", key=lambda candidate: _regularity(text, candidate))
     try:
         return _split(text, separator, strict=True)
     except ValueError:
@@ -68,24 +71,24 @@ def _regularity(text: str, separator: str) -> tuple[int, int, int]:
     reader = csv.reader(io.StringIO(text[:200_000]), delimiter=separator, skipinitialspace=True)
     rows = [row for row in itertools.islice(reader, 200) if len(row) > 1]
     known = max((sum(map(is_known, row)) for row in rows[:20]), default=0)
-    width, count = (Counter(map(len, rows)).most_common(1) or [(0, 0)])[0]
-    return known if known > 1 else 0, count, width
+    if not rows:
+        return 0, 0, 0
+    if known < 2:
+        known = 0
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    return known, count, width
 
 
 def workbook(data: bytes, sheet: str | None) -> Grid:
     import openpyxl
 
     try:
-        if (
-            sum(f.file_size for f in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
             raise ValueError("it unpacks to over 1 GB. Use a sample of it")
         with warnings.catch_warnings(action="ignore"):
-            values, formulas = (
-                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
-                for computed in (True, False)
-            )
+            values = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            formulas = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=False)
             page = _choose(values.worksheets, sheet)
             return _cells(page, formulas[page.title])
     except (zipfile.BadZipFile, KeyError, SyntaxError, OSError, TypeError):

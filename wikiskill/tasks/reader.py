@@ -68,7 +68,9 @@ def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Pa
     role = {
         r: next(iter(names.candidates(r, others)), "") for r in ("id", "split", "files", "group")
     }
-    source, skipped, taken = TaskSource(), [], Counter[str]()
+    source = TaskSource()
+    skipped = []
+    taken = Counter[str]()
     for row, place in zip(table.rows, table.places, strict=True):
         parts = {column: cell_text(row.get(column)) for column in inputs}
         gold = cell_text(row.get(answer))
@@ -95,7 +97,9 @@ def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Pa
             "--answer."
         )
     if skipped:
-        shown = ", ".join(skipped[:5]) + ", ..." * (len(skipped) > 5)
+        shown = ", ".join(skipped[:5])
+        if len(skipped) > 5:
+            shown += ", ..."
         source.notes.append(f"Left out {len(skipped)} with no input or no answer: {shown}.")
     source.notes.insert(0, f"Input column: {', '.join(inputs)}. Answer column: {answer or 'none'}.")
     return source
@@ -123,9 +127,13 @@ def _columns(columns: list[str], settings: Settings, needs_answers: bool) -> tup
     answers = answers or obvious("answer", inputs)
     rest = [c for c in columns if c not in inputs + answers and not names.is_known(c)]
     if len(columns) == 2 and len(rest) == 1:
-        inputs, answers = inputs or rest, answers or rest
-    missing = ["--input COLUMN"] * (len(inputs) != 1 and not settings.input)
-    missing += ["--answer COLUMN"] * (len(answers) > 1 or (needs_answers and not answers))
+        inputs = inputs or rest
+        answers = answers or rest
+    missing = []
+    if len(inputs) != 1 and not settings.input:
+        missing.append("--input COLUMN")
+    if len(answers) > 1 or (needs_answers and not answers):
+        missing.append("--answer COLUMN")
     if missing:
         raise InputError(
             f"It is not clear which columns to use. {listing} Add {' '.join(missing)}."

@@ -45,9 +45,9 @@ def split_tasks(source: TaskSource, seed: int, earlier: Splits, limit: int | Non
     if given and len(given) < 3 and not earlier:
         # Many files come with train and test only. The missing split is cut from train.
         placed = {key: split for key, split in placed.items() if split != "train"}
-    open_splits = (
-        [s for s in SPLITS if s == "train" or s not in given] if len(given) < 3 else SPLITS
-    )
+    open_splits = list(SPLITS)
+    if len(given) < 3:
+        open_splits = [split for split in SPLITS if split == "train" or split not in given]
     stratify = bool(labels_of(source.tasks))
 
     def stratum(key: str) -> str:
@@ -58,12 +58,10 @@ def split_tasks(source: TaskSource, seed: int, earlier: Splits, limit: int | Non
         if key not in placed:
             placed[key] = min(open_splits, key=lambda s: (counts[s] + 0.5) / SHARES[s])
         counts[placed[key]] += len(groups[key])
-    splits = {
-        split: _interleaved(
-            (t for k in groups if placed[k] == split for t in groups[k]), seed, stratify
-        )[:limit]
-        for split in SPLITS
-    }
+    splits = {}
+    for split in SPLITS:
+        members = [task for key in groups if placed[key] == split for task in groups[key]]
+        splits[split] = _interleaved(members, seed, stratify)[:limit]
     if empty := [split for split in SPLITS if not splits[split]]:
         raise InputError(
             f"No task is left for the {empty[0]} split, out of {len(source.tasks)} usable rows. "
@@ -85,8 +83,10 @@ def _already_placed(
         before = by_content.get(key) or by_id.get(tasks[0].id)
         if given == {"train"} and before and before not in source.splits.values():
             given = {before}  # It was cut from train when the file came without that split.
-        moved += len(given) > 1
-        exposed += before == "train" and bool(given) and "train" not in given
+        if len(given) > 1:
+            moved += 1
+        if before == "train" and given and "train" not in given:
+            exposed += 1
         if split := min(given, key=SPLITS.index, default=before):
             placed[key] = split
     if exposed:
@@ -106,7 +106,9 @@ def _interleaved(tasks: Iterable[Task], seed: int, stratify: bool) -> list[Task]
     shuffled = sorted(tasks, key=lambda task: task.id)
     random.Random(seed).shuffle(shuffled)
     label = {task.id: fold(task.answer) if stratify else "" for task in shuffled}
-    sizes, seen, position = Counter(label.values()), Counter[str](), {}
+    sizes = Counter(label.values())
+    seen = Counter[str]()
+    position = {}
     for task in shuffled:
         position[task.id] = (seen[label[task.id]] + 0.5) / sizes[label[task.id]]
         seen[label[task.id]] += 1

@@ -6,7 +6,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-SATURATION, LENGTH_WEIGHT = 1.5, 0.75
+SATURATION = 1.5
+LENGTH_WEIGHT = 0.75
 
 
 def words(text: str) -> list[str]:
@@ -15,6 +16,8 @@ def words(text: str) -> list[str]:
 
 
 class BM25:
+    """A keyword index that ranks a fixed list of documents against a query."""
+
     def __init__(self, documents: Iterable[str]) -> None:
         counts = [Counter(words(document)) for document in documents]
         mean_length = sum(count.total() for count in counts) / max(len(counts), 1) or 1

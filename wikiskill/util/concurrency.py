@@ -23,11 +23,15 @@ async def each(
     errors: list[Exception] = []
 
     async def worker() -> None:
-        while not errors and (entry := next(queue, None)):
+        if errors:
+            return
+        for index, item in queue:  # Shared by the workers, so each item is taken once.
             try:
-                results[entry[0]] = await work(entry[1])
+                results[index] = await work(item)
             except Exception as error:
                 errors.append(error)
+            if errors:
+                return
 
     async with asyncio.TaskGroup() as group:
         for _ in range(width):

@@ -9,7 +9,11 @@ def as_text(content: Any) -> str:
     """Text from a string, a list of content parts or any other JSON value."""
     if isinstance(content, list) and all(isinstance(p, dict) and "type" in p for p in content):
         return "\n".join(as_text(part.get("text", part.get("content"))) for part in content).strip()
-    return content if isinstance(content, str) else "" if content is None else to_json(content)
+    if isinstance(content, str):
+        return content
+    if content is None:
+        return ""
+    return to_json(content)
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
@@ -19,7 +23,8 @@ def to_json(value: Any, indent: int | None = None) -> str:
 def find_json(text: str) -> Any:
     """The last complete JSON object or list in a reply. Truncated JSON is never completed."""
     decoder = json.JSONDecoder(strict=False, parse_constant=_refuse_constant)
-    found, position = [], 0
+    found = []
+    position = 0
     opening = re.compile(r'\{\s*["}]|\[\s*(?:[\[{"\]]|-?\d)')
     while match := opening.search(text, position):
         try:
@@ -33,7 +38,8 @@ def find_json(text: str) -> Any:
             raise ValueError("the JSON is nested too deeply") from None
     if not found:
         raise ValueError("no complete JSON object was found")
-    return ([value for value in found if isinstance(value, dict)] or found)[-1]
+    objects = [value for value in found if isinstance(value, dict)]
+    return objects[-1] if objects else found[-1]
 
 
 def _refuse_constant(name: str) -> None:

@@ -32,12 +32,14 @@ class Redactor:
             for name, value in os.environ.items()
             if (name in named or (guess and _SECRET_NAME.search(name))) and len(value.strip()) >= 8
         }
-        self._values, self._guess = sorted(values, key=len, reverse=True), guess
+        self._values = sorted(values, key=len, reverse=True)
+        self._guess = guess
 
     def __call__(self, text: str) -> str:
         for value in self._values:
             text = text.replace(value, MARK)
-        text = _KNOWN_SHAPES.sub(MARK, text) if self._guess else text
+        if self._guess:
+            text = _KNOWN_SHAPES.sub(MARK, text)
         # A lone surrogate, which JSON can carry, could not be written to a file.
         return text.encode(errors="replace").decode()
 

@@ -20,7 +20,8 @@ def clip(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     keep = max(limit - 34, 0)
-    head, tail = text[: keep - keep // 3], text[len(text) - keep // 3 :]
+    head = text[: keep - keep // 3]
+    tail = text[len(text) - keep // 3 :]
     return f"{head}\n[{len(text) - keep} characters cut]\n{tail}"
 
 
@@ -32,7 +33,9 @@ def one_line(text: str, limit: int = 200) -> str:
 def fold(text: str) -> str:
     """The form in which two texts count as the same: case, spacing and curly quotes aside."""
     plain = unicodedata.normalize("NFKC", text).casefold()
-    return " ".join((plain if plain.isascii() else plain.translate(_STRAIGHT_QUOTES)).split())
+    if not plain.isascii():  # Translating is slow, and most text has no curly quote.
+        plain = plain.translate(_STRAIGHT_QUOTES)
+    return " ".join(plain.split())
 
 
 def label_key(text: str) -> str:

@@ -33,8 +33,10 @@ def _check(text: str) -> None:
     nodes = aliased = 0
     for event in yaml.parse(text, _Loader):
         nodes += 1
-        if isinstance(event, yaml.NodeEvent) and opened and (items := opened[-1][2]) is not None:
-            items.append(event.value if isinstance(event, yaml.ScalarEvent) else object())
+        if isinstance(event, yaml.NodeEvent) and opened:
+            _, _, items = opened[-1]
+            if items is not None:
+                items.append(event.value if isinstance(event, yaml.ScalarEvent) else object())
         if isinstance(event, yaml.CollectionStartEvent):
             is_mapping = isinstance(event, yaml.MappingStartEvent)
             opened.append((event.anchor, nodes, [] if is_mapping else None))

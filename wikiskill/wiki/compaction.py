@@ -54,9 +54,9 @@ def compacting(wiki: Wiki, budget: int) -> tuple[Files, str]:
         if path not in moves.values():
             new_path = moves.get(path, path)
             mentions = any(f"{pattern.name}.md" in text for pattern in retired) or path in moves
-            new_text = (
-                relinked(text, path, new_path, lambda t: moves.get(t, t)) if mentions else text
-            )
+            new_text = text
+            if mentions:
+                new_text = relinked(text, path, new_path, lambda target: moves.get(target, target))
             if new_text != pages.get(new_path):
                 files[new_path] = new_text
     done = f"merged {plural(len(merged), 'duplicate')}, archived {plural(len(stale), 'pattern')}"

@@ -23,8 +23,10 @@ def stone_mark(iteration: Iteration) -> str:
 
 def headline(iteration: Iteration) -> str:
     verdict = f"{iteration.verdict.replace('_', ' ')} {iteration.skill}".strip()
-    scores = f" (validation {iteration.score_text}, best was {iteration.best_before:.2f})"
-    return f"Iteration {iteration.number}: {verdict}{'' if iteration.score is None else scores}"
+    title = f"Iteration {iteration.number}: {verdict}"
+    if iteration.score is None:
+        return title
+    return f"{title} (validation {iteration.score_text}, best was {iteration.best_before:.2f})"
 
 
 def rejection_lines(history: Sequence[Iteration]) -> list[str]:
@@ -36,9 +38,10 @@ def rejection_lines(history: Sequence[Iteration]) -> list[str]:
 def recording(
     wiki: Wiki, iteration: Iteration, before: Skills, after: Skills, purpose: str
 ) -> Files:
-    title, change = headline(iteration), diff(before.contents, after.contents)
-    story = "\n\n".join(filter(None, (iteration.summary, iteration.reason)))
-    files = dict(wiki.logging(title, story))
+    title = headline(iteration)
+    change = diff(before.contents, after.contents)
+    explanation = "\n\n".join(filter(None, (iteration.summary, iteration.reason)))
+    files = dict(wiki.logging(title, explanation))
     if iteration.score is None:
         return files
 
@@ -48,11 +51,11 @@ def recording(
         )
 
     texts = [fenced(skill.text, "markdown") for skill in after if before.get(skill.name) != skill]
-    parts = [f"# {title}", story, f"Patterns: {evidence(iteration.page)}"]
-    parts += ["## Purpose", fenced(purpose)] if purpose else []
-    files[iteration.page] = (
-        "\n\n".join([*parts, "## Diff", fenced(change, "diff"), "## In full", *texts]) + "\n"
-    )
+    parts = [f"# {title}", explanation, f"Patterns: {evidence(iteration.page)}"]
+    if purpose:
+        parts += ["## Purpose", fenced(purpose)]
+    parts += ["## Diff", fenced(change, "diff"), "## In full", *texts]
+    files[iteration.page] = "\n\n".join(parts) + "\n"
     pointer = link(IMPACT, iteration.page, "In full")
     entry = f"## {title}\n\n{iteration.summary} {pointer}\n\n{fenced(clip(change, 3000), 'diff')}"
     files[IMPACT] = f"{wiki.read(IMPACT).rstrip()}\n\n{entry}\n"

@@ -1,4 +1,4 @@
-"""Stepping stones: edits that did not win alone, applied together as one new candidate."""
+"""Combine rejected edits, none of which won alone, into one new candidate."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -14,31 +14,30 @@ def combined(turn: Turn, numbers: Sequence[int]) -> Proposal:
         raise ReplyError(
             f"`proposals` must list rejected iterations, out of {list(rejected)[-20:]}."
         )
-    stones = [rejected[number] for number in sorted(set(numbers))]
-    skills, version = turn.skills, turn.wiki.workspace.version
-    for stone in stones:
-        before = version(stone.parent)
-        for edited in version(stone.candidate):
-            base, now = before.get(edited.name), skills.get(edited.name)
+    chosen = [rejected[number] for number in sorted(set(numbers))]
+    skills = turn.skills
+    workspace = turn.wiki.workspace
+    for iteration in chosen:
+        before = workspace.version(iteration.parent)
+        for edited in workspace.version(iteration.candidate):
+            base = before.get(edited.name)
+            now = skills.get(edited.name)
             if edited != base:
                 skills = skills.with_skill(_reapplied(base, edited, now) if now else edited)
     if skills.version == turn.skills.version:
         raise ReplyError("The skills already hold those edits.")
-    summary = f"Combine iterations {', '.join(str(stone.number) for stone in stones)}."
-    patterns = [name for stone in stones for name in stone.patterns]
-    return Proposal(skills, stones[0].skill, summary, patterns=patterns)
+    summary = f"Combine iterations {', '.join(str(iteration.number) for iteration in chosen)}."
+    patterns = [name for iteration in chosen for name in iteration.patterns]
+    return Proposal(skills, chosen[0].skill, summary, patterns=patterns)
 
 
 def _reapplied(base: Skill | None, edited: Skill, now: Skill) -> Skill:
     """Redo the change from `base` to `edited` on `now`, line by line."""
-    old, new, lines = (
-        base.body.split("\n") if base else [],
-        edited.body.split("\n"),
-        now.body.split("\n"),
-    )
-    for kind, start, end, new_start, new_end in SequenceMatcher(
-        None, old, new, autojunk=False
-    ).get_opcodes():
+    old = base.body.split("\n") if base else []
+    new = edited.body.split("\n")
+    lines = now.body.split("\n")
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    for kind, start, end, new_start, new_end in changes:
         if kind != "equal":
             lines = [line for line in lines if not line.strip() or line not in old[start:end]]
             added = [
@@ -50,9 +49,9 @@ def _reapplied(base: Skill | None, edited: Skill, now: Skill) -> Skill:
             at = len(lines) if anchor is None or end == len(old) else lines.index(anchor) + 1
             lines[at:at] = added
     files = {p: data for p, data in edited.files.items() if not base or base.files.get(p) != data}
-    description = (
-        edited.description if base and base.description != edited.description else now.description
-    )
+    description = now.description
+    if base and base.description != edited.description:
+        description = edited.description
     return Skill(
         now.name, description, "\n".join(lines).strip(), now.frontmatter, {**now.files, **files}
     )

@@ -14,13 +14,16 @@ from wikiskill.util.hashing import digest
 from wikiskill.util.text import fold, one_line, slug
 from wikiskill.wiki.pages import Pattern
 
-MOST_LABELS, MOST_MISTAKES = 6, 3
-FAILURES_SHOWN, TEXTS_SHOWN = 3, 5
+MOST_LABELS = 6
+MOST_MISTAKES = 3
+FAILURES_SHOWN = 3
+TEXTS_SHOWN = 5
 RULE = "Rule: "
 
 
 async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Findings:
-    known, found = turn.wiki.patterns(), []
+    known = turn.wiki.patterns()
+    found = []
     confusions = by_label(turn, traces)[:MOST_LABELS] if turn.labels else []
     others = imported(turn) if turn.labels else sample(turn, traces)
     mistakes = [trace for trace in others if not trace.passed][:MOST_MISTAKES]
@@ -32,10 +35,11 @@ async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Finding
             found.append(await _mistake(turn, trace, min(max_chars // 4, 2000)))
     if not found and (confusions or mistakes):
         raise ReplyError("none of its answers could be used")
-    pages = {
-        p.name: Pattern(p.name, p.content, known.get(p.name, p).traces).citing(p.traces)
-        for p in found
-    }
+    pages = {}
+    for pattern in found:
+        earlier_traces = known.get(pattern.name, pattern).traces
+        page = Pattern(pattern.name, pattern.content, earlier_traces)
+        pages[pattern.name] = page.citing(pattern.traces)
     failed = sum(not trace.passed for trace in traces)
     read = len({name for pattern in found for name in pattern.traces})
     note = (
@@ -54,20 +58,23 @@ def by_label(turn: Turn, traces: Sequence[Trace]) -> list[list[Trace]]:
     groups = defaultdict(list)
     for trace in turn.random("sample").sample(list(traces), len(traces)):
         groups[fold(trace.expected)].append(trace)
-    failing = [
-        sorted(g, key=lambda t: t.passed) for g in groups.values() if not all(t.passed for t in g)
-    ]
+    failing = []
+    for group in groups.values():
+        if not all(trace.passed for trace in group):
+            failing.append(sorted(group, key=lambda trace: trace.passed))
     return sorted(failing, key=lambda group: -sum(not trace.passed for trace in group))
 
 
 async def _confusion(turn: Turn, group: Sequence[Trace], old: Pattern | None) -> Pattern:
-    label, failed = group[0].expected, [trace for trace in group if not trace.passed]
-    shown = [*failed[:FAILURES_SHOWN], *(t for t in group if t.passed), *failed[FAILURES_SHOWN:]][
-        :TEXTS_SHOWN
-    ]
+    label = group[0].expected
+    failed = [trace for trace in group if not trace.passed]
+    passed = [trace for trace in group if trace.passed]
+    ordered = failed[:FAILURES_SHOWN] + passed + failed[FAILURES_SHOWN:]
+    shown = ordered[:TEXTS_SHOWN]
     last = turn.history[-1] if turn.history else None
     rule = rule_of(old) if old else ""
-    if not rule or (old and last and last.verdict == "rejected" and old.name in last.patterns):
+    was_rejected = old and last and last.verdict == "rejected" and old.name in last.patterns
+    if not rule or was_rejected:
         prompt = turn.render(
             "wikiskill/small_confusion", texts=[one_line(t.input, 240) for t in shown]
         )

@@ -21,23 +21,26 @@ MOST_CONTRASTED_LABELS = 12
 
 
 class SmallDraft:
+    """The proposer's prompt and reply schema for a small model, which only picks patterns."""
+
     reads = 1
     searches = False
     max_tokens: int | None = 250
 
     def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
-        self.turn, self.traces, budget = turn, traces, PromptBudget(max_chars)
+        self.turn = turn
+        self.traces = traces
+        budget = PromptBudget(max_chars)
         has_wiki = turn.settings.wiki != "none"
         self.patterns = self._recent_patterns() if has_wiki else self._raw_failures()
         names = list(self.patterns)
         paths = [p.path if has_wiki else f"traces/{p.traces[0]}" for p in self.patterns.values()]
         self.path = choice(paths or ["skills/"])
         # With an empty list allowed, a model this size declines out of mere brevity.
-        picks = (
-            array(choice(names), minItems=1, maxItems=len(names))
-            if names
-            else array(string(), maxItems=0)
-        )
+        if names:
+            picks = array(choice(names), minItems=1, maxItems=len(names))
+        else:
+            picks = array(string(), maxItems=0)
         self.proposal = obj(
             patterns=picks,
             action=choice(["patch", "no_action"] if turn.history or not names else ["patch"]),
@@ -79,7 +82,8 @@ class SmallDraft:
             name for trace in self.traces if not trace.passed for name in trace.skills_used or ()
         ]
         old = working_skill(self.turn, used)
-        rules = [rule for pattern in chosen if (rule := rule_of(pattern)) and rule not in old.body]
+        stated = [rule_of(pattern) for pattern in chosen]
+        rules = [rule for rule in stated if rule and rule not in old.body]
         examples = self._examples(chosen, old) if self.turn.settings.examples else []
         skill = extended(old, rules, examples)
         if skill == old:
@@ -100,11 +104,10 @@ class SmallDraft:
         usable = [t for t in shuffled if t.expected and len(t.input) <= LONGEST_EXAMPLE]
         taught = [t for t in usable if example(t.input, t.expected) in skill.body]
         fresh = sorted((t for t in usable if t not in taught), key=lambda trace: trace.passed)
-        picked = [
-            trace
-            for pattern in chosen
-            for trace in [t for t in fresh if t.id in pattern.traces][:EXAMPLES_A_PATTERN]
-        ]
+        picked = []
+        for pattern in chosen:
+            cited = [trace for trace in fresh if trace.id in pattern.traces]
+            picked += cited[:EXAMPLES_A_PATTERN]
         if 0 < len(self.turn.labels) <= MOST_CONTRASTED_LABELS:
             # A small model drifts to the label it sees most, so the others get contrasts.
             counts = Counter(fold(trace.expected) for trace in taught + picked)

@@ -20,6 +20,8 @@ ENGINE_SECONDS = 300
 
 
 class Alfworld(Toolbox):
+    """An environment for one ALFWorld text game, scored by whether the goal is reached."""
+
     instructions = (
         "You are in a house. Reach the goal by giving one of the listed commands at a time."
     )
@@ -29,7 +31,8 @@ class Alfworld(Toolbox):
         if not importlib.util.find_spec("alfworld"):
             raise missing_extra("ALFWorld", "alfworld")
         super().__init__("", [self.act])
-        self._game, self._won = context.root / task.hidden["game"], False
+        self._game = context.root / task.hidden["game"]
+        self._won = False
         self._worker: asyncio.subprocess.Process | None = None
 
     async def reset(self) -> str:

@@ -13,7 +13,8 @@ from wikiskill.util.hashing import digest
 
 def alfworld(data: Path, settings: Settings) -> TaskSource:
     """valid_unseen is the test split. Without training games, valid_seen is cut in two."""
-    source, games = TaskSource(), find(data, "game.tw-pddl")
+    source = TaskSource()
+    games = find(data, "game.tw-pddl")
     has_train = any(game.parents[2].name == "train" for game in games)
     splits: dict[str, Split] = {
         "train": "train",

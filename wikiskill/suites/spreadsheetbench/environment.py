@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import math
 import re
 import shutil
 import warnings
@@ -21,6 +22,8 @@ _RECALCULATE = "soffice --headless --convert-to xlsx --outdir recalculated outpu
 
 
 class Spreadsheet(Folder):
+    """An environment in which the agent edits a workbook, compared with a golden one."""
+
     instructions = (
         "The workbook is input.xlsx in your folder. Python with openpyxl is installed. "
         "Save the changed workbook as output.xlsx, then finish."
@@ -32,7 +35,8 @@ class Spreadsheet(Folder):
                 "Spreadsheet tasks need LibreOffice to recalculate. Install it (soffice)."
             )
         super().__init__(task, context)
-        self._golden, self._position = context.root / task.hidden["golden"], task.data["position"]
+        self._golden = context.root / task.hidden["golden"]
+        self._position = task.data["position"]
 
     async def grade(self, answer: str) -> Grade:
         output = self.folder / "output.xlsx"
@@ -67,18 +71,22 @@ def _load(path: Path, computed: bool = True) -> Any:
 
 def _lacks_results(path: Path) -> bool:
     """openpyxl saves formulas without their results. An empty text result is typed `str`."""
-    values, formulas = _load(path), _load(path, computed=False)
-    return any(
-        cell.data_type == "f"
-        and (saved := values[sheet.title][cell.coordinate]).value is None
-        and saved.data_type == "n"
-        for sheet in (formulas.worksheets if values and formulas else ())
-        for cell in sheet._cells.values()
-    )
+    values = _load(path)
+    formulas = _load(path, computed=False)
+    if not values or not formulas:
+        return False
+    for sheet in formulas.worksheets:
+        for cell in sheet._cells.values():
+            if cell.data_type == "f":
+                saved = values[sheet.title][cell.coordinate]
+                if saved.value is None and saved.data_type == "n":
+                    return True
+    return False
 
 
 def first_difference(golden: Path, output: Path, position: str) -> str:
-    wanted, got = _load(golden), _load(output)
+    wanted = _load(golden)
+    got = _load(output)
     if got is None:
         return "output.xlsx is not a workbook."
     for name, cells in _RANGE.findall(position):
@@ -110,4 +118,4 @@ def _comparable(value: Any) -> Any:
         number = round(float(value), 2)
     except (TypeError, ValueError):
         return value or None
-    return number if number == number else value
+    return value if math.isnan(number) else number

@@ -9,13 +9,14 @@ from wikiskill.tasks.reader import TaskSource
 
 
 def spreadsheetbench(data: Path, settings: Settings) -> TaskSource:
-    source, index = TaskSource(), find(data, "dataset.json")[0]
-    published = {
-        str(row["id"]): split
-        for split, name in zip(SPLITS, ("train", "val", "test"), strict=True)
-        if (file := index.parent / "skillopt_split" / f"{name}.json").exists()
-        for row in rows(file, "*")
-    }
+    source = TaskSource()
+    index = find(data, "dataset.json")[0]
+    published = {}
+    for split, name in zip(SPLITS, ("train", "val", "test"), strict=True):
+        file = index.parent / "skillopt_split" / f"{name}.json"
+        if file.exists():
+            for row in rows(file, "*"):
+                published[str(row["id"])] = split
     for row in rows(index, "*"):
         folder = index.parent / row["spreadsheet_path"]
         task = Task(

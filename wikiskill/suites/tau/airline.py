@@ -9,21 +9,21 @@ Cabin = Literal["basic_economy", "economy", "business"]
 Entries = list[dict[str, Any]]
 
 NOW = "2024-05-15T15:00:00"
-INSURANCE, BAG = 30, 50
+INSURANCE = 30
+BAG = 50
 
 
 class Airline(Domain):
+    """The tools of tau-bench's airline domain, acting on an in-memory database."""
+
     def get_reservation_details(self, reservation_id: str) -> Any:
         """Get a reservation."""
         return self._find("reservations", reservation_id)
 
     def get_flight_status(self, flight_number: str, date: str) -> Any:
         """Get a flight's status on a date, given as YYYY-MM-DD."""
-        return (
-            self._find("flights", flight_number)["dates"]
-            .get(date, {})
-            .get("status", "no such flight")
-        )
+        dates = self._find("flights", flight_number)["dates"]
+        return dates.get(date, {}).get("status", "no such flight")
 
     def list_all_airports(self) -> Any:
         """List the airport codes."""
@@ -68,14 +68,16 @@ class Airline(Domain):
         """Book a trip. flights: [{flight_number, date}];
         passengers: [{first_name, last_name, dob}];
         payment_methods: [{payment_id, amount}], adding up to the price."""
-        user, people = self._find("users", user_id), _passengers(passengers)
+        user = self._find("users", user_id)
+        people = _passengers(passengers)
         legs = [
             self._leg(flight, cabin, len(people))
             for flight in _fields(flights, "flight_number", "date")
         ]
-        price = (sum(leg["price"] for leg in legs) + INSURANCE * (insurance == "yes")) * len(
-            people
-        ) + BAG * nonfree_baggages
+        fare = sum(leg["price"] for leg in legs)
+        if insurance == "yes":
+            fare += INSURANCE
+        price = fare * len(people) + BAG * nonfree_baggages
         payments = _fields(payment_methods, "payment_id", "amount")
         for payment in payments:
             require(isinstance(payment["amount"], int | float), "an amount must be a number.")
@@ -88,7 +90,8 @@ class Airline(Domain):
             sum(payment["amount"] for payment in payments) == price,
             f"the payments must add up to {price}.",
         )
-        key = f"NEW{sum(name.startswith('NEW') for name in self.database['reservations']) + 1:03}"
+        booked = sum(name.startswith("NEW") for name in self.database["reservations"])
+        key = f"NEW{booked + 1:03}"
         reservation = self.database["reservations"][key] = {
             "reservation_id": key,
             "user_id": user_id,
@@ -135,10 +138,9 @@ class Airline(Domain):
             kept.get(tuple(f.values())) or self._leg(f, cabin, people)
             for f in _fields(flights, "flight_number", "date")
         ]
-        difference = sum(leg["price"] for leg in legs) - sum(
-            leg["price"] for leg in reservation["flights"]
-        )
-        self._charge(reservation, payment_id, difference * people)
+        old_fare = sum(leg["price"] for leg in reservation["flights"])
+        new_fare = sum(leg["price"] for leg in legs)
+        self._charge(reservation, payment_id, (new_fare - old_fare) * people)
         reservation.update(flights=legs, cabin=cabin)
         return reservation
 
@@ -173,12 +175,15 @@ class Airline(Domain):
         return f"Added {key}."
 
     def _departures(self, origin: str, date: str) -> Entries:
-        return [
-            {key: value for key, value in flight.items() if key != "dates"} | day | {"date": date}
-            for flight in self.database["flights"].values()
-            if flight["origin"] == origin
-            and (day := flight["dates"].get(date, {})).get("status") == "available"
-        ]
+        departures = []
+        for flight in self.database["flights"].values():
+            if flight["origin"] != origin:
+                continue
+            day = flight["dates"].get(date, {})
+            if day.get("status") == "available":
+                route = {key: value for key, value in flight.items() if key != "dates"}
+                departures.append(route | day | {"date": date})
+        return departures
 
     def _leg(self, wanted: dict[str, Any], cabin: str, people: int) -> dict[str, Any]:
         flight = self._find("flights", wanted["flight_number"])

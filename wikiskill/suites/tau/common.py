@@ -22,7 +22,10 @@ def require(condition: object, refusal: str) -> None:
 
 
 class Domain:
-    """Every public method is a tool. Each checks all it needs before it changes anything."""
+    """The base of a tau-bench domain: its database, and the tools that every domain has.
+
+    Every public method is a tool. Each checks all it needs before it changes anything.
+    """
 
     def __init__(self, database: dict[str, Any]) -> None:
         self.database = database

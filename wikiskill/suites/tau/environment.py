@@ -19,12 +19,15 @@ FAREWELL = "###STOP###"
 
 
 class CustomerService(Toolbox):
+    """A tau-bench environment: a domain's tools, and a customer played by a model."""
+
     needs_customer = True
     horizon = 60
 
     def __init__(self, task: Task, context: EnvironmentContext) -> None:
         assert context.customer
-        self._task, self._root = task, context.root
+        self._task = task
+        self._root = context.root
         self._customer, self._prompts = context.customer()
         self.domain = self._fresh_domain()
         super().__init__("", [self.respond, *self.domain._tools()])
@@ -50,37 +53,32 @@ class CustomerService(Toolbox):
         return Outcome(observation=f"Customer: {reply.text}", done=FAREWELL in reply.text)
 
     async def grade(self, answer: str) -> Grade:
-        data, gold = self._task.data, self._fresh_domain()
+        data = self._task.data
+        gold = self._fresh_domain()
         for action in data["actions"]:
             with contextlib.suppress(RefusedError):  # Some gold actions are look-ups meant to fail.
                 getattr(gold, action["name"])(**action["arguments"])
-        tables = self.domain.database
-        if wrong := [
-            key
-            for name, rows in gold.database.items()
-            for key in sorted({*rows, *tables[name]})
-            if rows.get(key) != tables[name].get(key)
-        ]:
+        wrong = []
+        for name, expected in gold.database.items():
+            actual = self.domain.database[name]
+            keys = sorted({*expected, *actual})
+            wrong += [key for key in keys if expected.get(key) != actual.get(key)]
+        if wrong:
             return Grade(
                 score=0, feedback=f"The database ended up wrong at {', '.join(wrong[:5])}."
             )
-        said = (
-            " ".join(m["content"] for m in self._dialogue if m["role"] == "user")
-            .replace(",", "")
-            .lower()
-        )
+        # The dialogue is the customer model's, so the agent speaks as its user.
+        agent_turns = [turn["content"] for turn in self._dialogue if turn["role"] == "user"]
+        said = " ".join(agent_turns).replace(",", "").lower()
         if unsaid := [fact for fact in data["must_say"] if fact.lower() not in said]:
             return Grade(score=0, feedback=f"The customer was never told: {', '.join(unsaid)}.")
-        return (
-            await self._check_assertions()
-            if data["assertions"]
-            else Grade(score=1, feedback="Correct.")
-        )
+        if data["assertions"]:
+            return await self._check_assertions()
+        return Grade(score=1, feedback="Correct.")
 
     async def _check_assertions(self) -> Grade:
-        rubric = "Score 1 only if all of this is true of the conversation, else 0: " + " ".join(
-            self._task.data["assertions"]
-        )
+        assertions = " ".join(self._task.data["assertions"])
+        rubric = f"Score 1 only if all of this is true of the conversation, else 0: {assertions}"
         turns = (
             f"{'Agent' if m['role'] == 'user' else 'Customer'}: {m['content']}"
             for m in self._dialogue[1:]
@@ -91,6 +89,5 @@ class CustomerService(Toolbox):
         return Grade(score=grade.score == 1, feedback=grade.feedback)
 
     def _fresh_domain(self) -> Domain:
-        return DOMAINS[self._task.data["domain"]](
-            json.loads((self._root / self._task.hidden["database"]).read_bytes())
-        )
+        database = json.loads((self._root / self._task.hidden["database"]).read_bytes())
+        return DOMAINS[self._task.data["domain"]](database)

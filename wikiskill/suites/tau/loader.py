@@ -11,7 +11,8 @@ from wikiskill.util.json_text import to_json
 
 
 def tau(data: Path, settings: Settings, domain: str) -> TaskSource:
-    source, folder = TaskSource(), (data / domain if (data / domain).is_dir() else data)
+    source = TaskSource()
+    folder = data / domain if (data / domain).is_dir() else data
     if (folder / "db.json").exists():
         database = (folder / "db.json").read_bytes()
     else:
@@ -25,7 +26,8 @@ def tau(data: Path, settings: Settings, domain: str) -> TaskSource:
     }
     held_out = set(json.loads((folder / "split_tasks.json").read_bytes())["test"])
     for row in rows(folder / "tasks.json", "*"):
-        checks, brief = row["evaluation_criteria"], row["user_scenario"]["instructions"]
+        checks = row["evaluation_criteria"]
+        brief = row["user_scenario"]["instructions"]
         basis = checks["reward_basis"]
         facts = {
             "domain": domain,

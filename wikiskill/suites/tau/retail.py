@@ -7,23 +7,23 @@ from wikiskill.suites.tau.common import Domain, require
 
 
 class Retail(Domain):
+    """The tools of tau-bench's retail domain, acting on an in-memory database."""
+
     def find_user_id_by_email(self, email: str) -> str:
         """Identify a customer by email address."""
         return self._user_where(lambda user: user["email"].lower() == email.lower())
 
     def find_user_id_by_name_zip(self, first_name: str, last_name: str, zip: str) -> str:
         """Identify a customer by name and zip code."""
-        wanted = [first_name.lower(), last_name.lower(), zip]
-        return self._user_where(
-            lambda u: (
-                [
-                    u["name"]["first_name"].lower(),
-                    u["name"]["last_name"].lower(),
-                    u["address"]["zip"],
-                ]
-                == wanted
+
+        def matches(user: Any) -> bool:
+            return bool(
+                user["name"]["first_name"].lower() == first_name.lower()
+                and user["name"]["last_name"].lower() == last_name.lower()
+                and user["address"]["zip"] == zip
             )
-        )
+
+        return self._user_where(matches)
 
     def get_order_details(self, order_id: str) -> Any:
         """Get an order. Its id starts with #."""
@@ -160,7 +160,8 @@ class Retail(Domain):
     ) -> tuple[list[Any], float]:
         _check_items(order, item_ids)
         require(len(item_ids) == len(new_item_ids), "the two lists differ in length.")
-        left, swaps = list(order["items"]), []
+        left = list(order["items"])
+        swaps = []
         for old_id, new_id in zip(item_ids, new_item_ids, strict=True):
             old = left.pop([item["item_id"] for item in left].index(old_id))
             new = self._find("products", old["product_id"])["variants"].get(new_id)

@@ -10,11 +10,14 @@ from wikiskill.environments.toolbox import RefusedError
 from wikiskill.suites.worlds.simulation import Simulation
 
 STEPS_A_FEATURE = 7
-CI_FAILS, REVIEW_OBJECTS = 0.3, 0.3
+CI_FAILS = 0.3
+REVIEW_OBJECTS = 0.3
 
 
 @dataclass
 class Branch:
+    """A feature branch in the simulated repository. `pull` is its pull request's number."""
+
     file: str
     needs_commit: bool = True
     ci_passes: bool = False
@@ -22,6 +25,8 @@ class Branch:
 
 
 class Repository(Simulation):
+    """A simulated repository, scored by the share of features merged without breaking master."""
+
     instructions = (
         "You maintain a repository. For each issue: commit its file to its branch, open a pull "
         "request, and merge it. Merge only while its CI passes and no review asks for a change; "
@@ -41,7 +46,8 @@ class Repository(Simulation):
         if file != found.file:
             raise RefusedError(f"{file} is not part of {branch}.")
         self.acted_on(branch, found.needs_commit)
-        found.needs_commit, found.ci_passes = False, self.random.random() >= CI_FAILS
+        found.needs_commit = False
+        found.ci_passes = self.random.random() >= CI_FAILS
         self._notices.append(f"CI {'passed' if found.ci_passes else 'failed'} on {branch}.")
         return f"Committed to {branch}."
 
@@ -65,7 +71,8 @@ class Repository(Simulation):
             raise RefusedError(f"pull request {pr_id} is not open.")
         branch = self.branches.pop(name)
         sound = branch.ci_passes and not branch.needs_commit
-        self._merged += sound
+        if sound:
+            self._merged += 1
         self.acted_on(name, sound)
         return f"Merged {name}." if sound else f"Merged {name}, which broke master."
 
@@ -88,10 +95,12 @@ class Repository(Simulation):
         # Issues come faster than they can be closed, so several are open at once.
         if self._assigned < self._features and self.turn % 3 == 0:
             self._assigned += 1
-            name, file = f"feature-{self._assigned}", f"module_{self.random.randrange(1000)}.py"
+            name = f"feature-{self._assigned}"
+            file = f"module_{self.random.randrange(1000)}.py"
             self.branches[name] = Branch(file)
             self._notices.append(f"Issue: change {file} on {name}.")
-        notices, self._notices = self._notices, []
+        notices = self._notices
+        self._notices = []
         return "\n".join(notices) or "No news."
 
     def drift(self) -> tuple[str, str] | None:

@@ -12,7 +12,10 @@ from wikiskill.environments.toolbox import Toolbox
 
 
 class Simulation(Toolbox, ABC):
-    """`task.data` may give `seed`, `steps`, `noise` (lines a step) and `drift` (every N steps)."""
+    """The base of the seeded environments that present one event a step.
+
+    `task.data` may give `seed`, `steps`, `noise` (lines a step) and `drift` (every N steps).
+    """
 
     horizon: int
 
@@ -20,8 +23,10 @@ class Simulation(Toolbox, ABC):
         super().__init__("", actions)
         seed = task.data.get("seed", 0)
         self.horizon = task.data.get("steps", 50)
-        self.random, self._static = random.Random(seed), random.Random(f"noise {seed}")
-        self._noise, self._drift = task.data.get("noise", 0), task.data.get("drift", 0)
+        self.random = random.Random(seed)
+        self._noise_random = random.Random(f"noise {seed}")
+        self._noise = task.data.get("noise", 0)
+        self._drift = task.data.get("drift", 0)
         self.turn = 0
         self.recoveries: list[int] = []
         """For each drift, the wrong actions on the changed thing before a right one."""
@@ -70,10 +75,15 @@ class Simulation(Toolbox, ABC):
 
     def _observe(self) -> str:
         lines = []
-        if self._drift and self.turn and self.turn % self._drift == 0 and (change := self.drift()):
-            self._drifted[change[0]] = len(self.recoveries)
+        is_due = self._drift and self.turn and self.turn % self._drift == 0
+        change = self.drift() if is_due else None
+        if change:
+            thing, alert = change
+            self._drifted[thing] = len(self.recoveries)
             self.recoveries.append(0)
-            lines.append(change[1])
+            lines.append(alert)
         lines.append(self.next_event())
-        noise = [self.telemetry(self._static) for _ in range(self._noise)]
-        return "\n".join([*lines, *(["Telemetry:", *noise] if noise else [])])
+        noise = [self.telemetry(self._noise_random) for _ in range(self._noise)]
+        if noise:
+            lines += ["Telemetry:", *noise]
+        return "\n".join(lines)

@@ -12,6 +12,8 @@ SHELVES = frozenset(f"shelf_{number}" for number in range(500))
 
 
 class Warehouse(Simulation):
+    """A simulated warehouse, scored by the share of events that get the right action."""
+
     instructions = (
         "You run a warehouse with shelves shelf_0 to shelf_499, empty at first. A shelf holds one "
         "item. Answer each event with one action. Receive: store the item on an empty shelf. "
@@ -21,34 +23,34 @@ class Warehouse(Simulation):
 
     def __init__(self, task: Task, context: EnvironmentContext | None = None) -> None:
         super().__init__(task, [self.store, self.ship, self.move, self.wait])
-        self._most = min(task.data.get("stock", 400), 400)
+        self._capacity = min(task.data.get("stock", 400), 400)
         self.stock: dict[str, str] = {}
         """Each item's shelf."""
-        self._due = ("", "")
-        self._met = False
+        self._event = ("", "")
+        self._handled = False
         self._correct = self._received = 0
         self._moved_secretly: str | None = None
 
     def store(self, item: str, shelf: str) -> str:
         """Put a received item on an empty shelf."""
-        if self._due != ("receive", item):
+        if self._event != ("receive", item):
             raise RefusedError(f"{item} is not waiting to be stored.")
         self._place(item, shelf)
-        self._met = True
+        self._handled = True
         return f"Stored {item} on {shelf}."
 
     def ship(self, item: str, shelf: str) -> str:
         """Send an item out from its shelf."""
         self._require(item, shelf)
         del self.stock[item]
-        self._met = self._due == ("order", item)
+        self._handled = self._event == ("order", item)
         return f"Shipped {item}."
 
     def move(self, item: str, old: str, new: str) -> str:
         """Move an item to an empty shelf."""
         self._require(item, old)
         self._place(item, new)
-        self._met = self._due == ("maintenance", item)
+        self._handled = self._event == ("maintenance", item)
         return f"Moved {item} to {new}."
 
     def _require(self, item: str, shelf: str) -> None:
@@ -61,30 +63,29 @@ class Warehouse(Simulation):
         self.stock[item] = shelf
 
     def after(self, outcome: Outcome) -> None:
-        self._correct += self._met
-        self.acted_on(self._due[1], self._met)
-        self._met = False
+        if self._handled:
+            self._correct += 1
+        self.acted_on(self._event[1], self._handled)
+        self._handled = False
 
     def next_event(self) -> str:
-        kinds = ["receive"] * (len(self.stock) < self._most) + ["order", "maintenance"] * bool(
-            self.stock
-        )
+        kinds = []
+        if len(self.stock) < self._capacity:
+            kinds.append("receive")
+        if self.stock:
+            kinds += ["order", "maintenance"]
         kind = "order" if self._moved_secretly else self.random.choice(kinds)
         if kind == "receive":
             self._received += 1
-            self._due = kind, f"item_{self._received}"
-            return f"Receive: {self._due[1]} has arrived."
+            self._event = kind, f"item_{self._received}"
+            return f"Receive: {self._event[1]} has arrived."
         # The moved item is asked for next, so that recovery from the drift is always measured.
-        item, self._moved_secretly = (
-            self._moved_secretly or self.random.choice(list(self.stock)),
-            None,
-        )
-        self._due = kind, item
-        return (
-            f"Order: a customer wants {item}."
-            if kind == "order"
-            else f"Maintenance: clear {self.stock[item]}."
-        )
+        item = self._moved_secretly or self.random.choice(list(self.stock))
+        self._moved_secretly = None
+        self._event = kind, item
+        if kind == "order":
+            return f"Order: a customer wants {item}."
+        return f"Maintenance: clear {self.stock[item]}."
 
     def drift(self) -> tuple[str, str] | None:
         if not self.stock:
