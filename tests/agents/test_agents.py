@@ -59,7 +59,8 @@ def test_a_long_prompt_arrives_intact(evolve):
     result = evolve(
         tasks=rows, agent="cat", grader=lambda task, answer: answer == task.answer, iterations=0
     )
-    assert (len(text) > 40_000, result.test.final) == (True, 1.0)
+    assert len(text) > 40_000
+    assert result.test.final == 1.0
 
 
 def test_a_failing_agent_stops_the_run_before_any_learning(job, server):
@@ -89,7 +90,9 @@ print(open("note.txt").read())
         agent_timeout=60,
     )
     folders = log.read_text().split()
-    assert (result.test.final, len(set(folders))) == (1.0, len(folders))
+    assert result.test.final == 1.0
+    assert len(folders) == 10  # Five validation tasks and five test tasks.
+    assert len(set(folders)) == 10
 
 
 def test_the_time_limit_ends_the_whole_process_group(evolve, tmp_path):
@@ -101,7 +104,9 @@ def test_the_time_limit_ends_the_whole_process_group(evolve, tmp_path):
     )
     assert result.test.failures == 1
     time.sleep(0.2)
-    for pid in Path("pids").read_text().split():
+    pids = Path("pids").read_text().split()
+    assert len(pids) == 2  # One validation task and one test task.
+    for pid in pids:
         status = Path(f"/proc/{pid}/status")
         assert not status.exists() or "zombie" in status.read_text()
 
@@ -146,7 +151,8 @@ def test_a_client_finds_the_candidate_in_its_own_skills_folder(job, server, stan
     stand_in(client)
     done = cli("evolve", "--json")
     test = json.loads(done.stdout)["test"]
-    assert (test["no_skill"], test["baseline"]) == (0.25, 0.5)
+    assert test["no_skill"] == 0.25
+    assert test["baseline"] == 0.5
     assert "Skills used: routing" in prompt_of(server.seen("curator")[0])
     assert "never loaded" not in done.stderr
     stand_in(client, loads=False)
@@ -197,14 +203,13 @@ def test_a_sandboxed_command_sees_no_answers_no_keys_and_no_network(
         evolve(str(settings), agent="tools", iterations=0, limit=1, **settings)
         return server.requests[-1]["messages"][-1]["content"]
 
-    confined, free = outputs(sandbox=True), outputs(sandbox=False)
-    assert [word in confined for word in ("ran", "shipping", "reached", "do-not-leak")] == [
-        True,
-        False,
-        False,
-        False,
-    ]
-    assert [word in free for word in ("shipping", "reached")] == [True, True]
+    confined = outputs(sandbox=True)
+    free = outputs(sandbox=False)
+    assert "ran" in confined.split()
+    for leak in ("shipping", "reached", "do-not-leak"):
+        assert leak not in confined
+    assert "shipping" in free
+    assert "reached" in free.split()
 
 
 def test_without_a_sandbox_the_tool_agent_refuses(job, stand_in):

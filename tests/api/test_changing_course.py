@@ -29,7 +29,7 @@ def test_another_job_needs_another_workspace(job):
 
 @pytest.mark.parametrize("bad", [("--model", "gpt4"), ("--strategy", "nope"), ("--agent", "./no")])
 def test_init_saves_no_bad_name(job, bad):
-    cli("init", "--tasks", job["tasks"], *bad, code=2)
+    assert bad[1] in cli("init", "--tasks", job["tasks"], *bad, code=2).stderr
     assert not Path("workspace").exists()
 
 
@@ -67,11 +67,16 @@ def test_naming_the_starting_skill_again_keeps_what_was_learned(evolve, server):
 def test_a_skill_brought_later_is_not_counted_as_learned(evolve, server):
     server.proposer = lambda body: finish(action="no_action")
     evolve(iterations=1)
-    assert evolve(skill=write("routing/SKILL.md", rule("crash"))).test.gain == 0
+    test = evolve(skill=write("routing/SKILL.md", rule("crash"))).test
+    assert test.no_skill == 0.25
+    assert test.baseline == 0.5
+    assert test.final == 0.5
+    assert test.gain == 0
 
 
 def test_a_verdict_lapses_with_its_model(evolve):
     evolve()
+    assert cli_json("export", "--to", "before")["verdict"] == "proven"
     cli("init", "--model", "openai:other")
     assert cli_json("export", "--to", "out")["verdict"] == "untested"
 
@@ -95,13 +100,15 @@ def test_a_larger_context_clears_overflow_failures(evolve, server):
 
 def test_a_busy_server_that_mentions_the_context_is_an_outage(evolve, server):
     server.fault = lambda body: (503, {"error": "Too many tokens in the context window, wait"})
-    with pytest.raises(wikiskill.RunError):
+    with pytest.raises(wikiskill.RunError, match="HTTP 503"):
         evolve(iterations=0, retries=1)
 
 
 def test_another_model_inherits_neither_price_nor_key():
     role = {"spec": "openai:a", "price": {"input": 0}, "key_variable": "MY_KEY"}
     settings = Settings().updated({"model": role})
+    assert settings.model.price.input == 0
+    assert settings.model.key_variable == "MY_KEY"
     assert settings.updated({"model": "openai:b"}).model.price is None
     assert settings.updated({"model": "anthropic:b"}).model.key_variable is None
 

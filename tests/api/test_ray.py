@@ -25,9 +25,7 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
     local = evolve("local", max_calls=80, **settings)
 
     assert int(mark.read_text()) != os.getpid()
-    assert (spread.stopped, verdicts(spread), spread.test.final) == (
-        "budget",
-        verdicts(local),
-        local.test.final,
-    )
+    assert spread.stopped == "budget"
+    assert verdicts(spread) == verdicts(local)
+    assert spread.test.final == local.test.final
     assert spread.usage.calls == local.usage.calls == calls <= 80

@@ -40,10 +40,8 @@ def test_a_colon_and_unknown_keys_survive():
     workspace_with("s")
     cli("export", "--to", "out")
     properties = read_properties(Path("out/s"))
-    assert (properties.description, properties.metadata["argument-hint"]) == (
-        "Use when: testing",
-        '["file"]',
-    )
+    assert properties.description == "Use when: testing"
+    assert properties.metadata["argument-hint"] == '["file"]'
 
 
 @given(st.text(min_size=1) | st.text("-:#'\"\\ \n"), st.text(), st.text())
@@ -89,7 +87,8 @@ def test_a_zip_has_one_folder_and_a_short_description():
     cli("export", "--to", "zip")
     zipfile.ZipFile("s.zip").extractall("unpacked")
     description = read_properties(Path("unpacked/s")).description
-    assert (len(description) <= 200, "<" in description) == (True, False)
+    assert len(description) == 200
+    assert description.startswith("blong long ")
 
 
 def test_replacing_shows_the_diff_keeps_a_backup_and_rollback_returns(evolve):
@@ -101,10 +100,8 @@ def test_replacing_shows_the_diff_keeps_a_backup_and_rollback_returns(evolve):
     again = cli_json("export", "--to", "out")
 
     assert f"-{rule('parcel')}" in again["diff"]
-    assert (again["verdict"], Path(again["backups"][0], "notes.txt").read_text()) == (
-        "untested",
-        "mine",
-    )
+    assert again["verdict"] == "untested"
+    assert Path(again["backups"][0], "notes.txt").read_text() == "mine"
     assert "0, 2, 3, 4" in cli("rollback", 1, code=2).stderr
     cli("rollback")
     assert not Path("workspace/skills/routing").exists()

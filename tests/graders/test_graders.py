@@ -47,7 +47,15 @@ def test_text_graders(grader, expected, answer, score):
     made = TEXT_GRADERS[grader](Settings(), ["card", "card_lost", "loan"])
     grade = block(made.grade(Task(id="t", input="", answer=expected), answer))
     assert grade.score == pytest.approx(score)
-    assert grade.feedback
+
+
+@pytest.mark.parametrize("grader", ["exact", "contains", "regex", "label", "f1"])
+def test_feedback_on_a_wrong_answer_names_both_answers(grader):
+    made = TEXT_GRADERS[grader](Settings(), ["card", "loan"])
+    grade = block(made.grade(Task(id="t", input="", answer="card"), "loan"))
+    assert grade.score == 0
+    assert "card" in grade.feedback
+    assert "loan" in grade.feedback
 
 
 def test_an_ambiguous_number_is_refused_before_spending():
@@ -117,9 +125,18 @@ def test_the_interval_covers_the_true_gain():
 
 
 def test_the_gates_differ():
-    lucky, clear = Paired.of([1, 1, -1] + [0] * 50), Paired.of([1] * 9 + [0] * 50)
-    assert [gate(lucky, 1) for gate in GATES.values()] == [True, False, False]
-    assert [gate(clear, 1) for gate in GATES.values()] == [True, True, True]
+    lucky = Paired.of([1, 1, -1] + [0] * 50)
+    clear = Paired.of([1] * 9 + [0] * 50)
+    assert {name: gate(lucky, 1) for name, gate in GATES.items()} == {
+        "strict": True,
+        "no-regression": False,
+        "confident": False,
+    }
+    assert {name: gate(clear, 1) for name, gate in GATES.items()} == {
+        "strict": True,
+        "no-regression": True,
+        "confident": True,
+    }
     assert not GATES["confident"](clear, 50)
     assert not GATES["strict"](Paired.of([0.1, 0.2, -0.3]), 1)
 

@@ -14,8 +14,10 @@ def test_a_broad_skill_is_rejected_and_the_next_proposal_is_shown_that(job, serv
 
     assert [i["verdict"] for i in result["iterations"]] == ["rejected", *["accepted"] * 3]
     assert result["validation"] == {"baseline": 0.25, "best": 1.0}
-    assert (result["test"]["final"], result["test"]["verdict"]) == (1.0, "proven")
-    assert (result["stopped"], result["usage"]["calls"]) == ("perfect", len(server.requests))
+    assert result["test"]["final"] == 1.0
+    assert result["test"]["verdict"] == "proven"
+    assert result["stopped"] == "perfect"
+    assert result["usage"]["calls"] == len(server.requests)
     first, _, second, *_ = map(prompt_of, server.seen("proposer"))
     assert BROAD not in first
     assert BROAD in second
@@ -37,11 +39,9 @@ def test_git_and_the_commands_tell_the_same_story(evolve):
     assert f"+{BROAD}" in cli("diff", 1).stdout
     assert f"+{rule('crash')}" in cli("diff").stdout
     status = cli_json("status")
-    assert (status["validation"]["best"], status["broken_links"], status["orphans"]) == (
-        0.5,
-        [],
-        [],
-    )
+    assert status["validation"]["best"] == 0.5
+    assert status["broken_links"] == []
+    assert status["orphans"] == []
     assert git("workspace", "status", "--porcelain") == ""
 
 
@@ -50,8 +50,13 @@ def test_held_out_tasks_and_the_wiki_stay_where_they_belong(evolve, server):
     readable = all_text("workspace/wiki", "workspace/raw", "workspace/skills")
     readable += "".join(map(prompt_of, server.seen("curator") + server.seen("proposer")))
     for split in ("validation", "test"):
-        for line in Path(f"workspace/tasks/{split}.jsonl").read_text().splitlines():
+        lines = Path(f"workspace/tasks/{split}.jsonl").read_text().splitlines()
+        assert len(lines) == 12
+        for line in lines:
             assert json.loads(line)["input"] not in readable
+    first_training_task = Path("workspace/tasks/train.jsonl").read_text().splitlines()[0]
+    assert json.loads(first_training_task)["input"] in readable
+    assert "Wrong desk" in readable
     assert not any("Wrong desk" in prompt_of(body) for body in server.seen("agent"))
     assert git("workspace", "log", "--diff-filter=MD", "--format=%h", "--", "raw") == ""
     assert "](../../raw/traces/t-" in Path("workspace/wiki/patterns/wrong-desk.md").read_text()
@@ -108,7 +113,8 @@ def test_a_repeated_candidate_is_not_paid_for_again(evolve, server):
     ],
 )
 def test_an_unusable_proposal_is_invalid_and_the_run_goes_on(evolve, server, reply):
-    server.proposer, server.curator = (lambda body: reply), (lambda body: '{"create_patterns": [')
+    server.proposer = lambda body: reply
+    server.curator = lambda body: '{"create_patterns": ['
 
     assert verdicts(evolve(iterations=2)) == ["invalid", "invalid"]
     assert "curator's reply could not be used" in Path("workspace/wiki/log.md").read_text()
@@ -145,7 +151,8 @@ def test_a_small_optimizer_answers_narrow_questions(evolve, server, examples):
     result = evolve(optimizer={"context": 4096}, examples=examples)
 
     skill = next(Path("workspace/skills").glob("*/SKILL.md")).read_text()
-    assert (verdicts(result), result.test.final) == (["accepted"], 1.0)
+    assert verdicts(result) == ["accepted"]
+    assert result.test.final == 1.0
     assert "- Answer engineering for: crash." in skill
     assert ("Ticket " in skill) == examples
     assert skill.split("---\n\n")[1].strip() in server.requests[-1]["messages"][0]["content"]
@@ -163,10 +170,12 @@ def test_what_the_optimizer_reads_is_cut_to_its_context_and_says_so(evolve, serv
 
 def test_totals_make_a_repeat_harmless_and_more_goes_on(job, server):
     cli("evolve", *flags(job), "--iterations", 1)
-    calls, head = len(server.requests), git("workspace", "rev-parse", "HEAD")
+    calls = len(server.requests)
+    head = git("workspace", "rev-parse", "HEAD")
     cli("evolve", *flags(job), "--iterations", 1)
 
-    assert (len(server.requests), git("workspace", "rev-parse", "HEAD")) == (calls, head)
+    assert len(server.requests) == calls
+    assert git("workspace", "rev-parse", "HEAD") == head
     assert len(cli_json("evolve", "--more", 1)["iterations"]) == 2
     later = cli("evolve", "--more", 1).stdout
     assert "look 2 at the test split" in later
@@ -189,7 +198,8 @@ def test_a_clone_is_a_whole_workspace(evolve, server):
     before = len(server.seen("agent"))
     again = wikiskill.evolve("elsewhere/copy", progress=False)
 
-    assert (again.test, again.usage) == (first.test, first.usage)
+    assert again.test == first.test
+    assert again.usage == first.usage
     assert len(server.seen("agent")) == before
     assert verdicts(wikiskill.evolve("elsewhere/copy", more=1, progress=False))[-1] == "accepted"
 
@@ -207,7 +217,8 @@ def test_a_hand_edit_is_committed_as_the_users_and_scored_again(evolve, server):
     server.proposer = edits_meanwhile
     result = evolve(iterations=3)
 
-    assert (result.iterations[-1].best_before, result.validation.best) == (0.75, 1.0)
+    assert result.iterations[-1].best_before == 0.75
+    assert result.validation.best == 1.0
     assert "MINE" in skill.read_text()
     assert git("workspace", "log", "--format=%an: %s").count("workspace owner: Hand edit") == 2
 
@@ -218,7 +229,9 @@ def test_no_skill_starting_and_final_scores_are_reported_apart(evolve, server):
     server.proposer = lambda body: append(rule("login"))
     test = evolve(skill="mine", iterations=1).test
 
-    assert (test.no_skill, test.baseline, test.final) == (0.25, 0.5, 0.75)
+    assert test.no_skill == 0.25
+    assert test.baseline == 0.5
+    assert test.final == 0.75
     assert "owner: me" in Path("workspace/skills/routing/SKILL.md").read_text()
     assert Path("workspace/skills/routing/references/desks.md").exists()
 
@@ -233,7 +246,8 @@ def test_a_changed_task_file_keeps_old_splits_and_measures_again(evolve):
         "tickets.csv", tickets(40) + [row for row in tickets(120)[40:] if "parcel" in row["text"]]
     )
 
-    assert evolve(seed=7, iterations=3).iterations[2].best_before < 0.5
+    # Half of the 12 old validation tasks pass, and none of the 6 new parcel tickets.
+    assert evolve(seed=7, iterations=3).iterations[2].best_before == pytest.approx(6 / 18)
     for split, lines in before.items():
         assert lines < set(Path(f"workspace/tasks/{split}.jsonl").read_text().splitlines())
 
@@ -253,13 +267,16 @@ def test_eval_is_a_ci_check_and_saves_no_flag(evolve):
 
 
 def test_early_stops_and_reuse_make_the_same_decisions_with_fewer_rollouts(evolve):
-    quick, whole = evolve("a", concurrency=1), evolve("b", exhaustive=True)
+    quick = evolve("a", concurrency=1)
+    whole = evolve("b", exhaustive=True)
 
     assert [(i.verdict, i.best) for i in quick.iterations] == [
         (i.verdict, i.best) for i in whole.iterations
     ]
-    assert (quick.iterations[0].score_is_bound, whole.iterations[0].score_is_bound) == (True, False)
-    assert (quick.rollouts, whole.rollouts) == (12 + 3 * 16 + 9 + 3 * 12, 12 + 4 * (16 + 12))
+    assert quick.iterations[0].score_is_bound
+    assert not whole.iterations[0].score_is_bound
+    assert quick.rollouts == 12 + 3 * 16 + 9 + 3 * 12
+    assert whole.rollouts == 12 + 4 * (16 + 12)
 
 
 def test_repeats_run_each_held_out_task_again(evolve, server):

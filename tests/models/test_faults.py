@@ -8,7 +8,7 @@ import pytest
 import scripted
 from conftest import all_text, cli, cli_json, flags, verdicts, write
 from langchain_core.language_models import FakeListChatModel
-from scripted import Server, completion, prompt_of
+from scripted import Server, completion, prompt_of, tickets
 
 import wikiskill
 from wikiskill.api.standalone import lone_model
@@ -47,7 +47,9 @@ def outcome(result):
 
 
 def test_a_fifth_of_calls_failing_changes_no_score_and_no_decision(evolve, server):
-    clean, draw, sent = evolve("clean"), random.Random(0), []
+    clean = evolve("clean")
+    draw = random.Random(0)
+    sent = []
 
     def fault(body):
         sent.append(draw.choice(FAULTS) if draw.random() < 0.2 else None)
@@ -112,7 +114,9 @@ def test_what_the_agent_causes_is_a_failed_task_with_its_reason(evolve, server, 
     evolve(iterations=0)
     result = cli_json("eval")
 
-    assert (result["n"], result["score"], len(result["failures"])) == (12, 0.25, 3)
+    assert result["n"] == 12
+    assert result["score"] == 0.25
+    assert len(result["failures"]) == 3
     assert all(reason in why for why in result["failures"].values())
 
 
@@ -131,24 +135,38 @@ def test_a_reply_limit_larger_than_the_context_is_lowered(server):
     error = (400, {"message": "This model's maximum context length is 4096 tokens."})
     server.fault = lambda body: body["max_tokens"] > 4000 and error
     assert ask("openai:m", server.url).text == "billing"
+    limits = [body["max_tokens"] for body in server.requests]
+    assert limits[0] > 4000
+    assert limits[-1] <= 4000
 
 
 def test_the_optimizer_reads_less_after_an_overflow(evolve, server):
+    rows = [row | {"text": row["text"] + " padding" * 3000} for row in tickets()]
     refusals = iter([(400, {"error": "maximum context length exceeded"})])
     server.fault = lambda body: scripted.role_of(body) == "curator" and next(refusals, None)
-    assert evolve(iterations=1).iterations[0].patterns == ["wrong-desk"]
+    result = evolve(tasks=rows, iterations=1, optimizer={"context": 16_384, "small": False})
+
+    assert result.iterations[0].patterns == ["wrong-desk"]
+    refused, retried = (len(prompt_of(body)) for body in server.seen("curator"))
+    assert retried < 0.6 * refused
 
 
 def test_retry_after_is_obeyed(server):
     times = []
     refusals = iter([(429, {}, ("Retry-After", "0.3"))])
-    server.fault = lambda body: times.append(time.monotonic()) or next(refusals, None)
+
+    def refuse_once(body):
+        times.append(time.monotonic())
+        return next(refusals, None)
+
+    server.fault = refuse_once
     ask("openai:m", server.url)
     assert times[1] - times[0] >= 0.3
 
 
 def test_a_burst_of_rate_limits_halves_concurrency_once():
-    throttle, sent = Throttle(16), time.monotonic()
+    throttle = Throttle(16)
+    sent = time.monotonic()
     throttle.succeeded()
     for _ in range(5):
         throttle.rate_limited(sent)
@@ -201,20 +219,25 @@ def test_another_provider_comes_from_its_own_package(server):
     ]
     server.fault = lambda body: replies.pop(0)
     reply = ask({"spec": "anthropic:m", "base_url": server.url, "key_variable": "HOME"}, None)
-    assert (reply.text, reply.input_tokens) == ("hello", 7)
+    assert reply.text == "hello"
+    assert reply.input_tokens == 7
+    assert reply.output_tokens == 2
+    assert replies == []
     with pytest.raises(wikiskill.InputError, match="pip install langchain-absent"):
         ask("absent:m", None)
 
 
 @pytest.mark.parametrize("cap", [0, 30, 61, 100])
 def test_the_call_cap_is_never_passed_and_raising_it_resumes(job, server, cap):
-    server.latency, failing = 0.002, itertools.cycle([None] * 9 + [(500, {})])
+    server.latency = 0.002
+    failing = itertools.cycle([None] * 9 + [(500, {})])
     server.fault = lambda body: next(failing)
     stopped = cli_json("evolve", *flags(job), "--max-calls", cap, code=3)
 
     assert stopped["stopped"] == "budget"
     assert stopped["usage"]["calls"] == len(server.requests) <= cap
-    assert cap < 61 or stopped["test"]["n"] == 12
+    if cap >= 61:  # Enough for the test split, whose calls are reserved.
+        assert stopped["test"]["n"] == 12
     assert cli_json("evolve", "--max-calls", 1000)["test"]["final"] == 1.0
 
 
@@ -223,7 +246,8 @@ def test_the_cost_cap_is_never_passed_and_the_test_is_reserved(evolve, server):
     model = {"spec": "openai:m", "max_tokens": 50, "price": {"input": 10, "output": 30}}
     result = evolve(model=model, max_cost=0.2)
 
-    assert (result.stopped, result.test.n) == ("budget", 12)
+    assert result.stopped == "budget"
+    assert result.test.n == 12
     assert result.usage.cost == pytest.approx(len(server.requests) * 0.0013)
     assert 0.08 < result.usage.cost <= 0.2
     assert verdicts(evolve(model=model, max_cost=1))[-1] == "accepted"

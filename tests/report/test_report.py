@@ -18,14 +18,21 @@ def page():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page, trouble = browser.new_page(), []
+        page = browser.new_page()
+        trouble = []
+
+        def on_dialog(dialog):
+            trouble.append(dialog)
+            dialog.dismiss()
+
+        def on_request(request):
+            if not request.url.split("#")[0].endswith("report.html"):
+                trouble.append(request.url)
+
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: trouble.append(dialog) or dialog.dismiss())
-        page.on(
-            "request",
-            lambda r: r.url.split("#")[0].endswith("report.html") or trouble.append(r.url),
-        )
+        page.on("dialog", on_dialog)
+        page.on("request", on_request)
         yield page
         browser.close()
     assert trouble == []
@@ -54,6 +61,7 @@ def test_the_report_in_a_browser(report, page):
         assert MARKUP in page.locator(f"#{section}").text_content()
     assert page.locator("img, a[href]:not([href^='#'])").count() == 0
     dead = "links => links.filter(a => !document.querySelector(a.getAttribute('href'))).length"
+    assert page.locator("a[href]").count() > 0
     assert page.eval_on_selector_all("a[href]", dead) == 0
 
     page.keyboard.press("/")

@@ -22,6 +22,7 @@ from wikiskill.state.contexts import CONTEXTS, MATCHED_BUDGET
 from wikiskill.state.history import History
 from wikiskill.state.store import STATE_LIMIT, compact, merge_patch
 from wikiskill.suites.worlds.repository import Repository
+from wikiskill.suites.worlds.warehouse import Warehouse
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block
 
@@ -100,9 +101,11 @@ def test_bad_patches_are_retried_with_the_error_and_counted(server):
     episode = play(server, replies, tools=[look], skill=WAREHOUSE)
 
     assert episode.faults == {"lost_key": 1, "wrong_type": 1, "broken_json": 1}
-    assert (episode.answer, episode.state) == ("done", {"stock": {"a": "b"}})
+    assert episode.answer == "done"
+    assert episode.state == {"stock": {"a": "b"}}
     assert "'stock' is a required property" in prompt_of(server.requests[1])
-    assert "stock" in str(server.requests[0]["response_format"])
+    reply_schema = server.requests[0]["response_format"]["json_schema"]["schema"]
+    assert list(reply_schema["properties"]["state_patch"]["properties"]) == ["stock"]
 
 
 def test_residual_state_heads_the_prompt_and_reasoning_never_returns(server):
@@ -140,7 +143,8 @@ def test_a_world_allows_its_horizon_in_actions_and_recalls_are_free(server):
     world = Toolbox("A hall.", [look])
     world.horizon = 3
     episode = play(server, [step("recall hall"), *[step("look hall")] * 9], tools=world)
-    assert (episode.steps, episode.failure) == (4, "the limit of 3 steps was reached")
+    assert episode.steps == 4
+    assert episode.failure == "the limit of 3 steps was reached"
 
 
 def test_a_run_killed_at_step_100_ends_in_the_same_state(server):
@@ -172,12 +176,20 @@ def test_a_run_killed_at_step_100_ends_in_the_same_state(server):
     resumed = cli_json(*command, "--save", "saved")
 
     assert process.returncode == -signal.SIGKILL
-    assert (resumed["state"], resumed["steps"], resumed["usage"]["calls"]) == (
-        clean["state"],
-        200,
-        100,
-    )
-    assert clean["state"]["stock"]
+    assert resumed["state"] == clean["state"]
+    assert resumed["steps"] == 200
+    assert resumed["usage"]["calls"] == 100
+    world = Warehouse(Task(id="", input="", data={"steps": 200}))
+
+    async def replay():
+        await world.reset()
+        for event in History(Path("saved/history.jsonl")).events():
+            if event["event"] == "intent":
+                await world.step(Call(**event["action"]))
+        return await world.grade("")
+
+    assert block(replay()).score == 1
+    assert resumed["state"]["stock"] == world.stock != {}
 
 
 def test_an_action_with_an_unknown_outcome_is_reported_not_repeated(server):
@@ -204,11 +216,9 @@ def test_an_action_with_an_unknown_outcome_is_reported_not_repeated(server):
     start(*command).communicate()
     resumed = cli_json(*command)
 
-    assert (Path("paid").read_text(), resumed["state"]["goal"], len(resumed["unknown"])) == (
-        "5",
-        "",
-        1,
-    )
+    assert Path("paid").read_text() == "5"
+    assert resumed["state"]["goal"] == ""
+    assert len(resumed["unknown"]) == 1
     assert "another task" in cli("run", "Other.", *command[2:], code=2).stderr
 
 
@@ -232,7 +242,8 @@ def test_the_baselines_build_their_contexts(server):
     }
 
     assert by_name.keys() == CONTEXTS.keys() - {"llmlingua"}
-    assert (by_name["state"]["score"], by_name["state"]["recovery"]) == (1.0, 0)
+    assert by_name["state"]["score"] == 1.0
+    assert by_name["state"]["recovery"] == 0
     assert by_name["state"]["unrecovered"] == 0
     assert by_name["window"]["score"] < 1
     assert (
@@ -243,7 +254,7 @@ def test_the_baselines_build_their_contexts(server):
         < growth["history"]
     )
     assert growth["capped-summary"] < growth["summary"]
-    assert "polyline" in Path("bench.svg").read_text()
+    assert Path("bench.svg").read_text().count("<polyline") == len(rows)
 
 
 def test_an_agent_that_never_recovers_from_drift_is_shown_as_such(server):
@@ -254,11 +265,11 @@ def test_an_agent_that_never_recovers_from_drift_is_shown_as_such(server):
     model = "--model", "openai:m", "--base-url", server.url
     result = cli("bench", *model, "--runtimes", "state", "--steps", 12, "--drift", 5)
 
-    assert re.search(r"≥\d\.\d \(\d never did\)", result.stdout)
+    assert "≥1.0 (2 never did)" in result.stdout
 
 
-@pytest.mark.parametrize(("careful", "passes"), [(True, True), (False, False)])
-def test_the_repository_can_be_won_but_not_by_merging_blindly(careful, passes):
+@pytest.mark.parametrize(("careful", "score"), [(True, 1), (False, 13 / 20)])
+def test_the_repository_can_be_won_but_not_by_merging_blindly(careful, score):
     world = Repository(Task(id="", input="", data={"steps": 140, "drift": 9}))
 
     def next_action():
@@ -278,7 +289,7 @@ def test_the_repository_can_be_won_but_not_by_merging_blindly(careful, passes):
             pass
         return await world.grade("")
 
-    assert (block(episode()).score == 1) == passes
+    assert block(episode()).score == score
 
 
 def long_job():
@@ -302,7 +313,9 @@ def test_evolve_accepts_a_schema_edit_that_repairs_a_long_task(evolve, server):
     server.proposer = proposer
     result = evolve(skill="warehouse", **long_job())
 
-    assert (verdicts(result), result.test.baseline, result.test.final) == (["accepted"], 0, 1)
+    assert verdicts(result) == ["accepted"]
+    assert result.test.baseline == 0
+    assert result.test.final == 1
     assert "too many properties" in prompt_of(server.seen("curator")[0])
     cli("export", "--to", "out")
     assert_valid_skill("out/warehouse")

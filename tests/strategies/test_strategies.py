@@ -38,7 +38,8 @@ def test_a_rival_learns_through_the_same_gate(evolve, server, strategy):
     server.agent = rival_optimizer
     result = evolve(strategy=strategy, iterations=4)
     assert verdicts(result)[0] == "accepted"
-    assert result.test.final > 0.5
+    assert result.test.baseline == 0.25
+    assert result.test.final == 1.0
     assert not list(Path("workspace/wiki").glob("patterns/*"))
 
 
@@ -70,16 +71,15 @@ def test_evoskills_frontier_holds_three():
 
 def test_the_rivals_edits_treat_a_missing_target_as_their_authors_do():
     patch = [{"op": op, "target": "absent", "content": op} for op in ("replace", "insert_after")]
-    assert (applied("a", patch), applied("a", patch, missing_appends=True)) == (
-        "a",
-        "a\ninsert_after",
-    )
+    assert applied("a", patch) == "a"
+    assert applied("a", patch, missing_appends=True) == "a\ninsert_after"
 
 
 def test_the_ablations_move_the_wiki(evolve, server):
     server.proposer = lambda body: scripted.create("Nothing.")
     evolve("none", wiki="none", iterations=2)
     assert not server.seen("curator")
+    assert len(server.seen("proposer")) >= 2
     assert "Iteration 1" not in server.seen("proposer")[-1]["messages"][1]["content"]
     evolve("both", wiki="both", iterations=2)
     assert sum("Wrong desk" in prompt_of(body) for body in server.seen("agent")) == 16
@@ -116,11 +116,20 @@ def test_compare_writes_tables_a_plot_and_flags_harm_and_resumes(server):
         "--iterations",
         2,
     ]
-    found, calls = cli_json(*command), len(server.requests)
+    found = cli_json(*command)
+    calls = len(server.requests)
 
     gains = {(row["model"], row["strategy"]): row["gain"] for row in found["results"]}
     assert len(gains) == 6
-    assert [key for key, gain in gains.items() if gain > 0] == [("openai:strong", "wikiskill")]
+    # The one learned rule fixes the crash tickets, of those that either seed drew for the test.
+    tested = {
+        json.loads(line)["input"]
+        for path in Path("comparison").glob("*/*/wikiskill-*/tasks/test.jsonl")
+        for line in path.read_text().splitlines()
+    }
+    crash_share = sum("crash" in ticket for ticket in tested) / len(tested)
+    assert gains.pop(("openai:strong", "wikiskill")) == pytest.approx(crash_share)
+    assert set(gains.values()) == {0}
     assert [(r["author"], r["strategy"]) for r in found["transfer"] if r["harm"]] == [
         ("openai:strong", "wikiskill")
     ]
@@ -132,7 +141,9 @@ def test_compare_writes_tables_a_plot_and_flags_harm_and_resumes(server):
 
 def test_a_rollout_budget_stops_learning_but_not_the_test(evolve):
     result = evolve(max_rollouts=45)
-    assert (result.stopped, result.rollouts, result.test.n) == ("budget", 45, 12)
+    assert result.stopped == "budget"
+    assert result.rollouts == 45
+    assert result.test.n == 12
 
 
 def test_an_unknown_strategy_lists_the_known_ones(evolve):

@@ -26,6 +26,7 @@ def test_gold_answers_score_one_and_others_do_not(name):
         pytest.importorskip("math_verify")
     data(checks.FOLDERS.get(name, name))
     found = checks.gold_answers(DATA, name, limit=25)
+    assert found["tasks"] > 0
     assert found["gold passes"] == found["tasks"]
     assert found["another task's answer passes"] < found["tasks"] / 2
 
@@ -34,7 +35,8 @@ def test_gold_answers_score_one_and_others_do_not(name):
 def test_gold_actions_replay_and_a_wrong_write_scores_zero(domain):
     data("tau2")
     found = checks.tau(DATA, domain, limit=3)
-    assert (found["gold scores 1"], found["wrong write scores 0"]) == (9, 9)
+    assert found["gold scores 1"] == 9
+    assert found["wrong write scores 0"] == 9
 
 
 @pytest.mark.skipif(
@@ -45,7 +47,10 @@ class TestSpreadsheets:
     def test_golden_workbooks_pass_and_inputs_fail(self):
         data("spreadsheetbench")
         found = checks.spreadsheets(DATA, limit=1)
-        assert (found["golden fails"], found["input passes"]) == ([], [])
+        assert found["tasks"] == 3
+        assert found["golden fails"] == []
+        assert found["recalculated golden fails"] == []
+        assert found["input passes"] == []
 
     @pytest.mark.parametrize(("formula", "score"), [("=A1*2", 1), ("=A1*3", 0)])
     def test_a_formula_is_recalculated(self, server, formula, score):
@@ -102,7 +107,9 @@ def test_livemath_is_shuffled_and_hides_what_gives_it_away():
     tasks = Benchmark.named("livemath").load(Settings(), Path("data")).tasks
     assert {task.answer for task in tasks} == set("ABCDE")
     assert not any(f"{task.answer}. wrong" in task.input or "LEAK" in str(task) for task in tasks)
-    assert len({task.category for task in tasks}) == 2
+    assert len(tasks) == 30
+    with_stock = [task.id for task in tasks if task.category == "with the stock option"]
+    assert with_stock == [f"m-{n}" for n in range(1, 30, 2)]
     assert "hf download" in cli("init", "--benchmark", "livemath", code=2).stderr
 
 
@@ -131,7 +138,8 @@ def test_officeqa_is_searched_and_read_by_page(server):
     result = wikiskill.evolve(
         benchmark="officeqa", data="data", model="openai:m", base_url=server.url, iterations=0
     )
-    assert (result.test.n, result.test.final) == (2, 1)
+    assert result.test.n == 2
+    assert result.test.final == 1
 
 
 def test_sealqa_searches_searxng_and_is_judged(server):

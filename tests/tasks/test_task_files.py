@@ -82,7 +82,11 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes():
         ("a.csv", b"text,label\na,b\nc,d\ne,f,g\n", "row 4 has 3 cells"),
         ("a.csv", b'text,label\n"a,b\nc,d\n', "quote"),
         ("a.csv", b"text,label,split\na,b,later\n", "row 2 is 'later'"),
-        ("a.csv", b"text,label,file\na,b,../secret\n", "not in"),
+        (
+            "a.csv",
+            b"text,label,file\na,b,../secret\n",
+            "names the file '../secret', which is not in",
+        ),
         ("a.csv", b"text,label\n\xef\xf0\xe8\xe2\xe5\xf2,\xe4\xe0\n", "--encoding"),
         ("a.csv", b"", "no tasks"),
         ("a.csv", b"id,text,label\n1,,a\n2,,b\n", "Every row lacks 'text' or 'label'"),
@@ -115,7 +119,11 @@ def test_a_split_column_is_obeyed_and_a_missing_split_comes_from_train():
     rows = [row | {"Split": "Test" if n < 10 else "train"} for n, row in enumerate(tickets())]
     splits = split_tasks(read_tasks(Path(write_csv("a.csv", rows)), Settings()), 0, {})
     assert {task.id for task in splits["test"]} == {row["id"] for row in rows[:10]}
-    assert splits["validation"]
+    assert {split: len(tasks) for split, tasks in splits.items()} == {
+        "train": 17,
+        "validation": 13,
+        "test": 10,
+    }
     assert split_tasks(read_tasks(Path("a.csv"), Settings()), 0, splits) == splits
 
 
@@ -141,7 +149,7 @@ def test_duplicates_stay_together_and_old_tasks_stay_put(first, later, seed):
     ("text", "message"),
     [
         ("iteratons: 3", "did you mean 'iterations'"),
-        ("seed: [", "line"),
+        ("seed: [", r"line \d+: "),
         ("format: 99", "newer"),
         ("seed: 1\nseed: 2", "twice"),
         ("gate: soft", "strict"),
@@ -157,5 +165,6 @@ def test_a_flag_keeps_the_comments_in_the_settings():
     path = Path("w/wikiskill.yaml")
     path.write_text(f"# Mine.\n{path.read_text()}seed: 3  # Lucky.\n")
     cli("init", "w", "--model", "openai:b")
-    assert ("# Mine." in path.read_text(), "# Lucky." in path.read_text()) == (True, True)
+    assert "# Mine." in path.read_text()
+    assert "seed: 3  # Lucky." in path.read_text()
     assert read_settings(path).model.spec == "openai:b"

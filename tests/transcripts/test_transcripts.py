@@ -108,7 +108,9 @@ def saved(name):
 @pytest.mark.parametrize("name", TRANSCRIPTS)
 def test_each_format_gives_the_same_redacted_trace(name):
     [trace] = read_transcripts(saved(name))
-    assert (trace.input, trace.answer, trace.score) == ("List files", "One file", None)
+    assert trace.input == "List files"
+    assert trace.answer == "One file"
+    assert trace.score is None
     assert [step.text for step in trace.steps] == [
         "ls {}",
         "a.txt [redacted] DB_PASSWORD=[redacted]",
@@ -122,9 +124,11 @@ def test_the_curator_reads_what_was_imported(evolve, server):
     write("logs/settings.json", "{}")
     first = cli_json("import", "logs")
 
-    assert (len(first["traces"]), len(first["skipped"])) == (1, 1)
+    assert len(first["traces"]) == 1
+    assert len(first["skipped"]) == 1
     assert cli_json("import", "logs")["traces"] == []
     assert "not Claude Code" in cli("import", "logs/settings.json", code=2).stderr
     evolve(iterations=1)
     assert "List files" in prompt_of(server.seen("curator")[0])
+    assert "a.txt [redacted]" in all_text("workspace/raw")
     assert SECRET not in all_text("workspace")

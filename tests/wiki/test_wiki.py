@@ -16,14 +16,12 @@ def test_why_traces_a_rule_to_its_failures(evolve):
     evolve()
     why = cli_json("why", "crash goes to")
 
-    assert (
-        why["admitted"]["number"],
-        why["admitted"]["best_before"],
-        why["admitted"]["score"],
-    ) == (2, 0.25, 0.5)
+    assert why["admitted"]["number"] == 2
+    assert why["admitted"]["best_before"] == 0.25
+    assert why["admitted"]["score"] == 0.5
     assert list(why["patterns"]) == ["wrong-desk"]
-    assert why["failures"]
-    assert all(trace["score"] == 0 for trace in why["failures"])
+    assert {trace["score"] for trace in why["failures"]} == {0}
+    assert {trace["answer"] for trace in why["failures"]} == {"billing"}
     assert BROAD in why["rejected"][0]["summary"]
     assert "Admitted in iteration 2" in cli("why", "crash").stdout
     assert "No rule" in cli("why", "zebra", code=2).stderr
@@ -58,9 +56,13 @@ def test_compaction_is_one_revertible_commit_that_loses_nothing(evolve, growing)
     before = all_text("workspace/wiki")
     assert "merged 5 duplicates" in cli("compact").stdout
 
-    after, status = all_text("workspace/wiki"), cli_json("status")
-    assert (status["patterns"], status["broken_links"], status["orphans"]) == (["p5-a"], [], [])
+    after = all_text("workspace/wiki")
+    status = cli_json("status")
+    assert status["patterns"] == ["p5-a"]
+    assert status["broken_links"] == []
+    assert status["orphans"] == []
     kept = r"Idea\d+x|Note \d+|cause\d+x0|raw/traces/[\w-]+"
+    assert {"Idea1x", "Note 1", "cause1x0"} <= set(re.findall(kept, before))
     assert set(re.findall(kept, after)) == set(re.findall(kept, before))
     assert "compact already" in cli("compact").stdout
     git("workspace", "revert", "--no-edit", "HEAD")
@@ -89,15 +91,14 @@ def test_two_edits_that_fail_alone_are_accepted_together(evolve, server):
         return DESKS[body["messages"][-1]["content"].split()[-1]] if both else "billing"
 
     def proposer(body):
-        stones = re.findall(r"Iteration (\d+):.*stepping stone\]", prompt_of(body))
+        near_misses = re.findall(r"Iteration (\d+):.*stepping stone\]", prompt_of(body))
         halves = [append("- Half one."), append("- Half two.")]
-        return (
-            halves[len(stones)]
-            if len(stones) < 2
-            else finish(action="combine", proposals=list(map(int, stones)))
-        )
+        if len(near_misses) < 2:
+            return halves[len(near_misses)]
+        return finish(action="combine", proposals=list(map(int, near_misses)))
 
-    server.agent, server.proposer = agent, proposer
+    server.agent = agent
+    server.proposer = proposer
     assert verdicts(evolve(skill="routing")) == ["rejected", "rejected", "accepted"]
 
 
@@ -107,9 +108,11 @@ def test_a_useless_rule_is_pruned_and_a_useful_one_stays(evolve):
     evolve(skill="routing", iterations=0)
     offer = cli_json("compact", "--skills")
 
-    assert (offer["score_before"], offer["score_after"]) == (0.75, 0.75)
+    assert offer["score_before"] == 0.75
+    assert offer["score_after"] == 0.75
     assert "polite" in wikiskill.load_skills()
-    assert (cli_json("why", "polite")["effect"], cli_json("why", "crash")["effect"]) == (0, 0.25)
+    assert cli_json("why", "polite")["effect"] == 0
+    assert cli_json("why", "crash")["effect"] == 0.25
     cli("compact", "--skills", "--apply")
     assert wikiskill.load_skills() == f"# Rules\n\n{rule('crash')}\n{rule('login')}"
     assert cli_json("why", "crash")["effect"] == 0.25
@@ -141,7 +144,8 @@ def test_a_description_can_be_evolved_so_that_a_skill_loads(evolve, server, libr
     edit = {"op": "replace", "target": "Vague.", "content": "For a parcel."}
     server.proposer = lambda body: finish(action="patch", name="parcel", edits=[edit])
     result = evolve(**library | {"iterations": 1}, environment="documents", retrieval="load")
-    assert (result.validation.baseline, result.validation.best) == (0.75, 1)
+    assert result.validation.baseline == 0.75
+    assert result.validation.best == 1
 
 
 def test_embeddings_find_a_skill_that_shares_no_word():

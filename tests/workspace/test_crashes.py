@@ -55,7 +55,8 @@ exec {shutil.which("git")} "$@"
 @pytest.mark.parametrize("seed", range(20))
 def test_a_kill_at_any_point_resumes_to_the_same_result(job, clean, server, seed):
     """Even seeds die during a model call, odd ones during a git command."""
-    (expected, needed), draw = clean, random.Random(seed)
+    expected, needed = clean
+    draw = random.Random(seed)
     arguments = ["evolve", *flags(job), "--concurrency", WIDTH, "--iterations", 3]
     if seed % 2:
         process = start(*arguments, env=git_that_kills(draw.randrange(2, 38)))
@@ -74,11 +75,16 @@ def test_a_kill_at_any_point_resumes_to_the_same_result(job, clean, server, seed
 
 
 def test_ctrl_c_exits_130_and_a_second_run_is_refused_meanwhile(job, server):
-    waiting, release = threading.Event(), threading.Event()
-    server.curator, real = (
-        (lambda body: waiting.set() or (release.wait(60) and real(body))),
-        server.curator,
-    )
+    waiting = threading.Event()
+    release = threading.Event()
+    curator = server.curator
+
+    def held_curator(body):
+        waiting.set()
+        release.wait(60)
+        return curator(body)
+
+    server.curator = held_curator
     process = start("evolve", *flags(job), "--more", 2)
     assert waiting.wait(60)
 
@@ -86,13 +92,15 @@ def test_ctrl_c_exits_130_and_a_second_run_is_refused_meanwhile(job, server):
     process.send_signal(signal.SIGINT)
     _, errors = process.communicate()
     release.set()
-    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert process.returncode == 130
+    assert "Traceback" not in errors
     assert "1 of 2 proposals" in cli("evolve", *flags(job), "--more", 2).stdout
 
 
 @pytest.mark.parametrize("fails_at", [1, 5, 14, 30, 41, 47])
 def test_a_full_disk_loses_nothing(evolve, clean, monkeypatch, fails_at):
-    real, writes = Store._write, iter(range(1, 10**6))
+    real = Store._write
+    writes = iter(range(1, 10**6))
 
     def full(self, file, content, durable=False):
         if next(writes) >= fails_at:
