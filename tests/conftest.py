@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,15 @@ def evolve(job):
     return lambda workspace="workspace", **more: wikiskill.evolve(
         workspace, progress=False, **job | more
     )
+
+
+@pytest.fixture
+def bare_path(monkeypatch):
+    """PATH is ./bin, which holds only git and env, so no real client or sandbox can start."""
+    Path("bin").mkdir()
+    for tool in ("git", "env"):
+        Path("bin", tool).symlink_to(shutil.which(tool))
+    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
 
 
 def data(name):

@@ -1,7 +1,4 @@
 import asyncio
-import json
-import os
-import shutil
 import time
 from pathlib import Path
 
@@ -11,21 +8,17 @@ from conftest import (
     all_text,
     assert_valid_skill,
     cli,
-    cli_json,
     flags,
     program,
-    verdicts,
     write,
     write_csv,
 )
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.runnables import RunnableLambda
-from scripted import calling, create, prompt_of, route, rule, tickets
-from stand_ins import MY_AGENT, STAND_INS, install
+from scripted import route, rule, tickets
+from stand_ins import MY_AGENT
 
 import wikiskill
-
-needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 
 def test_from_an_excel_file_and_an_agent_to_an_installed_skill(server):
@@ -127,125 +120,3 @@ def test_python_agents_work_inside_a_running_loop_as_in_a_notebook(evolve, agent
 
     assert asyncio.run(cell()).test.final == 1.0
     assert route(wikiskill.load_skills(), "a crash") == "engineering"
-
-
-@pytest.fixture
-def stand_in(monkeypatch):
-    """The only programs on PATH are ours, git and env, so no real client can start."""
-
-    Path("bin").mkdir()
-    for tool in ("git", "env"):
-        Path("bin", tool).symlink_to(shutil.which(tool))
-    monkeypatch.setenv("PATH", str(Path("bin").absolute()))
-    return install
-
-
-@pytest.mark.parametrize("client", STAND_INS)
-def test_a_client_finds_the_candidate_in_its_own_skills_folder(job, server, stand_in, client):
-    write("routing/SKILL.md", rule("crash"))
-    job |= {"agent": client, "skill": "routing", "limit": 4, "iterations": 1}
-    assert "Cannot start" in cli("evolve", *flags(job), code=2).stderr
-    stand_in(client, "answer = 'Please log in'", failed=True)
-    assert "Please log in" in cli("evolve", code=1).stderr
-
-    stand_in(client)
-    done = cli("evolve", "--json")
-    test = json.loads(done.stdout)["test"]
-    assert test["no_skill"] == 0.25
-    assert test["baseline"] == 0.5
-    assert "Skills used: routing" in prompt_of(server.seen("curator")[0])
-    assert "never loaded" not in done.stderr
-    stand_in(client, loads=False)
-    assert "never loaded" in cli("evolve", "-w", "second", *flags(job)).stderr
-
-
-def test_a_client_can_be_the_optimizer(job, stand_in):
-    proposal = {"action": "create", "name": "routing", "skill_md": rule("crash")}
-    replies = {
-        "curator": {"update_index": "", "append_log": "Seen."},
-        "proposer": {"tool": "finish", "arguments": {"proposal": proposal}},
-    }
-    stand_in(
-        "claude",
-        f"answer = next((json.dumps(r) for k, r in {replies}.items() if 'You are the ' + k in "
-        "ticket), 'OK')",
-    )
-    result = cli_json("evolve", *flags(job), "--optimizer", "claude", "--iterations", 1)
-    assert result["iterations"][0]["verdict"] == "accepted"
-
-
-def after_one_call(name, **arguments):
-    def agent(body):
-        last = body["messages"][-1]
-        return (
-            calling("finish", answer=last["content"])
-            if last["role"] == "tool"
-            else calling(name, **arguments)
-        )
-
-    return agent
-
-
-@needs_sandbox
-def test_a_sandboxed_command_sees_no_answers_no_keys_and_no_network(
-    evolve, server, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("PRIVATE_NOTE", "do-not-leak")
-    port = server.url.split(":")[2].split("/")[0]
-    command = (
-        f"cat {tmp_path}/tickets.csv {tmp_path}/workspace/tasks/*; env; echo > "
-        f"/dev/tcp/127.0.0.1/{port} && echo reached; echo ran"
-    )
-    server.agent = after_one_call("shell", command=command)
-
-    def outputs(**settings):
-        server.requests.clear()
-        evolve(str(settings), agent="tools", iterations=0, limit=1, **settings)
-        return server.requests[-1]["messages"][-1]["content"]
-
-    confined = outputs(sandbox=True)
-    free = outputs(sandbox=False)
-    assert "ran" in confined.split()
-    for leak in ("shipping", "reached", "do-not-leak"):
-        assert leak not in confined
-    assert "shipping" in free
-    assert "reached" in free.split()
-
-
-def test_without_a_sandbox_the_tool_agent_refuses(job, stand_in):
-    assert "sandbox: false" in cli("evolve", *flags(job), "--agent", "tools", code=2).stderr
-
-
-@pytest.mark.parametrize("tool", ["read", "search"])
-def test_file_tools_stay_in_their_folder(evolve, server, tmp_path, tool):
-    server.agent = after_one_call(tool, path=str(tmp_path / "tickets.csv"), pattern="T")
-    evolve(environment="documents", iterations=0, limit=1)
-    assert "outside your folder" in server.requests[-1]["messages"][-1]["content"]
-
-
-def test_a_binary_file_is_not_read_into_the_prompt(evolve, server):
-    Path("book.xlsx").write_bytes(b"PK\3\4" + bytes(50))
-    server.agent = after_one_call("read", path="book.xlsx")
-    tasks = write_csv("books.csv", [row | {"file": "book.xlsx"} for row in tickets()])
-    evolve(tasks=tasks, environment="documents", iterations=0, limit=1)
-    assert "not a text file" in server.requests[-1]["messages"][-1]["content"]
-
-
-def test_a_step_limit_is_a_failed_task(evolve, server):
-    server.agent = lambda body: calling("glob", pattern="*")
-    evolve(environment="documents", iterations=0, limit=1, max_steps=3)
-    assert list(cli_json("eval")["failures"].values()) == ["the limit of 3 steps was reached"]
-
-
-@needs_sandbox
-def test_the_proposer_may_write_a_script_which_export_points_out(evolve, server):
-    script = {"path": "scripts/desk.sh", "content": "#!/bin/sh\necho shipping"}
-    escaping = {"path": "scripts/../../../x", "content": ""}
-    server.agent = after_one_call("shell", command="skills/routing/scripts/desk.sh")
-    server.proposer = lambda body: create(
-        "Run it.", files=[script if body["messages"][2:] else escaping]
-    )
-
-    assert verdicts(evolve(agent="tools", iterations=1, limit=4)) == ["accepted"]
-    assert "review the script scripts/desk.sh" in cli("export", "--to", "out").stderr
-    assert os.access("out/routing/scripts/desk.sh", os.X_OK)

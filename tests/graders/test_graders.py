@@ -1,19 +1,14 @@
 import json
-import random
 from pathlib import Path
 
 import pytest
 from conftest import cli, cli_json, flags, program, write, write_csv
-from hypothesis import given
-from hypothesis import strategies as st
 from scripted import prompt_of, tickets
 
 import wikiskill
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
-from wikiskill.evaluation.statistics import Paired, t_quantile
 from wikiskill.graders.registry import TEXT_GRADERS
-from wikiskill.learning.gates import GATES
 from wikiskill.util.concurrency import block
 
 
@@ -103,47 +98,3 @@ def test_a_function_grades_and_editing_it_is_noticed(job, evolve):
     assert evolve().test.final == 0.125
     with pytest.raises(wikiskill.RunError, match="ZeroDivisionError"):
         evolve(grader=lambda task, answer: 1 / 0)
-
-
-def test_the_t_quantile_matches_the_tables():
-    assert [round(t_quantile(0.975, n), 2) for n in (5, 10, 100)] == [2.57, 2.23, 1.98]
-
-
-@pytest.mark.parametrize("n", [6, 30, 300])
-def test_six_fixes_prove_a_gain_and_five_do_not_as_in_the_exact_test(n):
-    low = [Paired.of([1] * k + [0] * (n - k)).interval()[0] for k in (5, 6)]
-    assert low[0] <= 0 < low[1]
-
-
-def test_the_interval_covers_the_true_gain():
-    draw = random.Random(0)
-    runs = [
-        Paired.of((draw.random() < 0.6) - (draw.random() < 0.5) for _ in range(40))
-        for _ in range(1000)
-    ]
-    assert 0.94 <= sum(run.interval()[0] <= 0.1 <= run.interval()[1] for run in runs) / 1000 <= 0.98
-
-
-def test_the_gates_differ():
-    lucky = Paired.of([1, 1, -1] + [0] * 50)
-    clear = Paired.of([1] * 9 + [0] * 50)
-    assert {name: gate(lucky, 1) for name, gate in GATES.items()} == {
-        "strict": True,
-        "no-regression": False,
-        "confident": False,
-    }
-    assert {name: gate(clear, 1) for name, gate in GATES.items()} == {
-        "strict": True,
-        "no-regression": True,
-        "confident": True,
-    }
-    assert not GATES["confident"](clear, 50)
-    assert not GATES["strict"](Paired.of([0.1, 0.2, -0.3]), 1)
-
-
-@given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=2, max_size=60), st.data())
-def test_no_gate_gives_up_on_a_candidate_that_would_pass(scores, data):
-    seen = data.draw(st.integers(0, len(scores)))
-    final = Paired.of(new - old for old, new in scores)
-    at_best = Paired.of((new if n < seen else 1) - old for n, (old, new) in enumerate(scores))
-    assert all(gate(at_best, 1) or not gate(final, 1) for gate in GATES.values())

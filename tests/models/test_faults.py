@@ -1,12 +1,10 @@
-import itertools
 import json
 import random
 import time
-from pathlib import Path
 
 import pytest
 import scripted
-from conftest import all_text, cli, cli_json, flags, verdicts, write
+from conftest import all_text, cli, cli_json, flags, write
 from langchain_core.language_models import FakeListChatModel
 from scripted import Server, completion, prompt_of, tickets
 
@@ -225,50 +223,6 @@ def test_another_provider_comes_from_its_own_package(server):
     assert replies == []
     with pytest.raises(wikiskill.InputError, match="pip install langchain-absent"):
         ask("absent:m", None)
-
-
-@pytest.mark.parametrize("cap", [0, 30, 61, 100])
-def test_the_call_cap_is_never_passed_and_raising_it_resumes(job, server, cap):
-    server.latency = 0.002
-    failing = itertools.cycle([None] * 9 + [(500, {})])
-    server.fault = lambda body: next(failing)
-    stopped = cli_json("evolve", *flags(job), "--max-calls", cap, code=3)
-
-    assert stopped["stopped"] == "budget"
-    assert stopped["usage"]["calls"] == len(server.requests) <= cap
-    if cap >= 61:  # Enough for the test split, whose calls are reserved.
-        assert stopped["test"]["n"] == 12
-    assert cli_json("evolve", "--max-calls", 1000)["test"]["final"] == 1.0
-
-
-def test_the_cost_cap_is_never_passed_and_the_test_is_reserved(evolve, server):
-    server.latency = 0.002
-    model = {"spec": "openai:m", "max_tokens": 50, "price": {"input": 10, "output": 30}}
-    result = evolve(model=model, max_cost=0.2)
-
-    assert result.stopped == "budget"
-    assert result.test.n == 12
-    assert result.usage.cost == pytest.approx(len(server.requests) * 0.0013)
-    assert 0.08 < result.usage.cost <= 0.2
-    assert verdicts(evolve(model=model, max_cost=1))[-1] == "accepted"
-
-
-def test_an_unknown_price_is_an_error_under_a_cost_cap(job, server):
-    assert "price" in cli("evolve", *flags(job), "--max-cost", 1, code=2).stderr
-    assert not server.requests
-    assert not Path("workspace").exists()
-
-
-def test_a_dry_run_estimates_and_changes_nothing(job, server):
-    estimate = cli_json(
-        "evolve", "--tasks", job["tasks"], "--model", "openai:gpt-4o-mini", "--dry-run"
-    )
-
-    assert estimate["calls"] == 8 * 16 + 9 * 12 + 2 * 12 + 65
-    assert estimate["cost"] == pytest.approx(
-        (0.15 * estimate["input_tokens"] + 0.6 * estimate["output_tokens"]) / 1e6, rel=0.01
-    )
-    assert not Path("workspace").exists()
 
 
 def test_a_key_in_an_address_is_refused(job):

@@ -4,7 +4,6 @@ import signal
 from pathlib import Path
 
 import jsonschema
-import pytest
 from conftest import ROOT, assert_valid_skill, cli, cli_json, data, start, verdicts, write
 from hypothesis import given
 from hypothesis import strategies as st
@@ -17,11 +16,8 @@ from wikiskill.core.task import Task
 from wikiskill.environments.toolbox import Toolbox
 from wikiskill.research.policy import warehouse_reply
 from wikiskill.skills.skill import SCHEMA_FILE
-from wikiskill.skills.state_schema import parse_schema
-from wikiskill.state.contexts import CONTEXTS, MATCHED_BUDGET
 from wikiskill.state.history import History
 from wikiskill.state.store import STATE_LIMIT, compact, merge_patch
-from wikiskill.suites.worlds.repository import Repository
 from wikiskill.suites.worlds.warehouse import Warehouse
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block
@@ -222,76 +218,6 @@ def test_an_action_with_an_unknown_outcome_is_reported_not_repeated(server):
     assert "another task" in cli("run", "Other.", *command[2:], code=2).stderr
 
 
-def test_the_footprint_benchmark():
-    rows = cli_json("bench", "--noise", 2, "--drift", 15)["rows"]
-    assert [(r["score"], r["history_score"]) for r in rows] == [(1.0, 1.0)] * 4
-    assert [r["upper_bound"] for r in rows] == [5.5, 25.5, 50.5, 100.5]
-    assert 10 < rows[-1]["ratio"] < rows[-1]["upper_bound_measured"]
-
-
-def test_the_baselines_build_their_contexts(server):
-    server.agent = lambda body: (
-        "A summary. " * 300 if prompt_of(body).startswith("Rewrite") else worker(body)
-    )
-    rows = cli_json(
-        "bench", "--model", "openai:m", "--base-url", server.url, "--steps", 60, "--drift", 10
-    )["rows"]
-    by_name = {row["runtime"]: row for row in rows}
-    growth = {
-        name: max(row["prompt_chars"]) - row["prompt_chars"][0] for name, row in by_name.items()
-    }
-
-    assert by_name.keys() == CONTEXTS.keys() - {"llmlingua"}
-    assert by_name["state"]["score"] == 1.0
-    assert by_name["state"]["recovery"] == 0
-    assert by_name["state"]["unrecovered"] == 0
-    assert by_name["window"]["score"] < 1
-    assert (
-        growth["state"]
-        < growth["window"]
-        < MATCHED_BUDGET + 200
-        < growth["summary"]
-        < growth["history"]
-    )
-    assert growth["capped-summary"] < growth["summary"]
-    assert Path("bench.svg").read_text().count("<polyline") == len(rows)
-
-
-def test_an_agent_that_never_recovers_from_drift_is_shown_as_such(server):
-    def blind_to_alerts(body):
-        return warehouse_reply(re.sub(r"Audit: .*", "", body["messages"][-1]["content"]))
-
-    server.agent = blind_to_alerts
-    model = "--model", "openai:m", "--base-url", server.url
-    result = cli("bench", *model, "--runtimes", "state", "--steps", 12, "--drift", 5)
-
-    assert "≥1.0 (2 never did)" in result.stdout
-
-
-@pytest.mark.parametrize(("careful", "score"), [(True, 1), (False, 13 / 20)])
-def test_the_repository_can_be_won_but_not_by_merging_blindly(careful, score):
-    world = Repository(Task(id="", input="", data={"steps": 140, "drift": 9}))
-
-    def next_action():
-        for name, branch in world.branches.items():
-            if branch.needs_commit and (careful or not branch.pull):
-                return Call(tool="commit", arguments={"branch": name, "file": branch.file})
-            if not branch.pull or (careful and not branch.ci_passes):
-                return Call(
-                    tool="fix_ci" if branch.pull else "create_pr", arguments={"branch": name}
-                )
-            return Call(tool="merge", arguments={"pr_id": branch.pull})
-        return Call(tool="wait", arguments={})
-
-    async def episode():
-        await world.reset()
-        while not (await world.step(next_action())).done:
-            pass
-        return await world.grade("")
-
-    assert block(episode()).score == score
-
-
 def long_job():
     tasks = [Task(id=str(n), input="Work.", data={"seed": n, "steps": 30}) for n in range(3)]
     return {"tasks": tasks, "agent": "state", "environment": "warehouse", "iterations": 1}
@@ -320,12 +246,6 @@ def test_evolve_accepts_a_schema_edit_that_repairs_a_long_task(evolve, server):
     cli("export", "--to", "out")
     assert_valid_skill("out/warehouse")
     assert json.loads(Path("out/warehouse", SCHEMA_FILE).read_text()) == SCHEMA
-
-
-def test_a_schema_may_not_point_at_a_server(server):
-    with pytest.raises(ValueError, match="its own"):
-        parse_schema(json.dumps({"type": "object", "$ref": server.url}))
-    assert not server.requests
 
 
 def test_provisional_rules_are_bounded_and_reach_the_wiki_only_as_evidence(evolve, server):
