@@ -136,7 +136,10 @@ def read_skills(path: Path, keep_folder_names: bool = False) -> Skills:
     if path.is_file():
         files = [path]
     else:
-        files = _skill_files(path) or [f for d in sorted(path.glob("*/")) for f in _skill_files(d)]
+        files = _skill_files(path)
+        if not files:
+            for folder in sorted(path.glob("*/")):
+                files += _skill_files(folder)
     skills: dict[str, Skill] = {}
     for file in files:
         skill = _read_skill(file, keep_folder_names)

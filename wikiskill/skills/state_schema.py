@@ -58,10 +58,10 @@ def initial_state(schema: Schema) -> dict[str, Any]:
         if isinstance(field, dict) and "default" in field:
             state[name] = field["default"]
         elif isinstance(field, dict) and name in schema.get("required", ()):
-            kind = str(field.get("type"))
-            state[name] = (
-                field["enum"][0] if field.get("enum") else empty.get(kind, initial_state(field))
-            )
+            if field.get("enum"):
+                state[name] = field["enum"][0]
+            else:
+                state[name] = empty.get(str(field.get("type")), initial_state(field))
     return state
 
 

@@ -98,9 +98,8 @@ class Runtime:
         saved = deque(self.history.states(), maxlen=1)
         open_call = None
         for event in self.history.events():
-            if event["event"] == "start" and event["observation"] != self.history.redact(
-                self.observation
-            ):
+            is_start = event["event"] == "start"
+            if is_start and event["observation"] != self.history.redact(self.observation):
                 raise InputError(
                     f"{self.history.path} belongs to another task. Save this one elsewhere."
                 )
@@ -174,8 +173,10 @@ class Runtime:
         if outcome.ok:  # A refused action must leave no false state behind.
             self.store.state = decision.state
         self._apply_result(call, result)
-        if self.rules and (rule := await self.rules.consider(call, outcome)):
-            self.history.append({"event": "rule", "step": step, "rule": rule})
+        if self.rules:
+            rule = await self.rules.consider(call, outcome)
+            if rule:
+                self.history.append({"event": "rule", "step": step, "rule": rule})
 
     def _apply_result(self, call: Call, result: Event) -> None:
         self.step = result["step"]

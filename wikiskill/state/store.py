@@ -108,10 +108,9 @@ def patch_schema(schema: Any) -> Any:
         return {"anyOf": [patch_schema(field), {"type": "null"}]} if patch_schema(field) else {}
 
     required = schema.get("required", ())
-    fields = {
-        n: patch_schema(f) if n in required else deletable(f)
-        for n, f in schema.get("properties", {}).items()
-    }
+    fields = {}
+    for name, field in schema.get("properties", {}).items():
+        fields[name] = patch_schema(field) if name in required else deletable(field)
     others = schema.get("additionalProperties", not fields or "patternProperties" in schema)
     return {
         "type": "object",

@@ -36,7 +36,8 @@ def _add(body: str, heading: str, items: Sequence[str]) -> str:
 def working_skill(turn: Turn, preferred: Sequence[str] = ()) -> Skill:
     """The skill to edit: the one that the traces used most, the first, or a new empty one."""
     names = sorted(turn.skills.names, key=lambda name: -list(preferred).count(name))
-    if names and (skill := turn.skills.get(names[0])):
+    skill = turn.skills.get(names[0]) if names else None
+    if skill:
         return skill
     job = one_line(turn.settings.instruction, 900)
     words = [

@@ -20,7 +20,10 @@ def find(data: Path, *patterns: str) -> list[Path]:
 
 def rows(data: Path, *patterns: str) -> Iterator[dict[str, Any]]:
     for file in find(data, *patterns):
-        yield from _parquet(file) if file.suffix == ".parquet" else read_table(file).rows
+        if file.suffix == ".parquet":
+            yield from _parquet(file)
+        else:
+            yield from read_table(file).rows
 
 
 def _parquet(file: Path) -> list[dict[str, Any]]:

@@ -65,9 +65,10 @@ def read_tasks(path: Path, settings: Settings, needs_answers: bool = True) -> Ta
 def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Path) -> TaskSource:
     inputs, answer = _columns(table.columns, settings, needs_answers)
     others = [column for column in table.columns if column not in (*inputs, answer)]
-    role = {
-        r: next(iter(names.candidates(r, others)), "") for r in ("id", "split", "files", "group")
-    }
+    role = {}
+    for kind in ("id", "split", "files", "group"):
+        matches = names.candidates(kind, others)
+        role[kind] = matches[0] if matches else ""
     source = TaskSource()
     skipped = []
     taken = Counter[str]()
@@ -110,11 +111,11 @@ def _columns(columns: list[str], settings: Settings, needs_answers: bool) -> tup
 
     def named(wanted: str, flag: str) -> list[str]:
         for parts in ([wanted], wanted.split(",")):
-            found = [
-                [c for c in columns if c == part]
-                or [c for c in columns if names.plain(c) == names.plain(part)]
-                for part in parts
-            ]
+            found = []
+            for part in parts:
+                exact = [column for column in columns if column == part]
+                loose = [column for column in columns if names.plain(column) == names.plain(part)]
+                found.append(exact or loose)
             if all(found):
                 return [matches[0] for matches in found]
         raise InputError(f"There is no column '{wanted}'. {listing} Give one of them to {flag}.")
@@ -140,7 +141,8 @@ def _columns(columns: list[str], settings: Settings, needs_answers: bool) -> tup
         )
     if set(inputs) & set(answers):
         raise InputError("--input includes the answer column, which gives it away. Choose another.")
-    return inputs, next(iter(answers), "")
+    answer = answers[0] if answers else ""
+    return inputs, answer
 
 
 def _split(value: str, place: str) -> Split | None:

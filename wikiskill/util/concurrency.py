@@ -23,15 +23,15 @@ async def each(
     errors: list[Exception] = []
 
     async def worker() -> None:
-        if errors:
-            return
-        for index, item in queue:  # Shared by the workers, so each item is taken once.
+        while not errors:
+            entry = next(queue, None)
+            if entry is None:
+                return
+            index, item = entry
             try:
                 results[index] = await work(item)
             except Exception as error:
                 errors.append(error)
-            if errors:
-                return
 
     async with asyncio.TaskGroup() as group:
         for _ in range(width):
