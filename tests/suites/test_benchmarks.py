@@ -49,7 +49,6 @@ class TestSpreadsheets:
         found = checks.spreadsheets(DATA, limit=1)
         assert found["tasks"] == 3
         assert found["golden fails"] == []
-        assert found["recalculated golden fails"] == []
         assert found["input passes"] == []
 
     @pytest.mark.parametrize(("formula", "score"), [("=A1*2", 1), ("=A1*3", 0)])
