@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wikiskill.clients.client import Client
 from wikiskill.clients.transcript import Transcript
 
 
@@ -17,3 +18,11 @@ def read_claude(event: dict[str, Any], seen: Transcript) -> None:
             seen.error = event.get("result") or event.get("subtype") or "failed"
         else:
             seen.answer = event.get("result") or ""
+
+
+CLAUDE = Client(
+    command="claude -p --output-format stream-json --verbose --no-session-persistence",
+    as_agent="--permission-mode acceptEdits --allowedTools Skill",
+    skills_folder=".claude/skills",
+    read=read_claude,
+)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wikiskill.clients.client import Client
 from wikiskill.clients.transcript import Transcript
 from wikiskill.util.json_text import as_text
 
@@ -21,3 +22,12 @@ def read_codex(event: dict[str, Any], seen: Transcript) -> None:
             seen.error = ""  # Earlier errors were reconnections.
         case "turn.failed" | "error", _:
             seen.error = as_text(event.get("error") or event.get("message")) or "failed"
+
+
+CODEX = Client(
+    command="codex exec --json --skip-git-repo-check --ephemeral",
+    as_agent="--sandbox workspace-write",
+    skills_folder=".agents/skills",
+    read=read_codex,
+    last_arguments="-",  # Take the prompt from standard input.
+)

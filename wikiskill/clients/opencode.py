@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from wikiskill.clients.client import Client
 from wikiskill.clients.transcript import Transcript
 from wikiskill.util.json_text import as_text
 
@@ -19,3 +20,11 @@ def read_opencode(event: dict[str, Any], seen: Transcript) -> None:
             seen.cost = (seen.cost or 0) + (part.get("cost") or 0)
         case "error":
             seen.error = as_text(event.get("error")) or "failed"
+
+
+OPENCODE = Client(
+    command="opencode run --format json",
+    as_agent="",
+    skills_folder=".opencode/skills",
+    read=read_opencode,
+)

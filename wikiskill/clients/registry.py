@@ -1,40 +1,26 @@
-"""Headless coding agents: how each one is started, and what its JSON events mean."""
+"""The coding clients by name, and one run of any of them."""
 
 import contextlib
 import json
 from pathlib import Path
 
-from wikiskill.clients.claude import read_claude
+from wikiskill.clients.claude import CLAUDE
 from wikiskill.clients.client import Client
-from wikiskill.clients.codex import read_codex
-from wikiskill.clients.gemini import GEMINI_TURN_LIMIT, read_gemini
-from wikiskill.clients.opencode import read_opencode
+from wikiskill.clients.codex import CODEX
+from wikiskill.clients.gemini import GEMINI
+from wikiskill.clients.opencode import OPENCODE
 from wikiskill.clients.transcript import Transcript
 from wikiskill.core.errors import RunError
 from wikiskill.system.process import run_process
 from wikiskill.util.text import one_line
 
 CLIENTS = {
-    "claude": Client(
-        "claude -p --output-format stream-json --verbose --no-session-persistence",
-        "--permission-mode acceptEdits --allowedTools Skill",
-        ".claude/skills",
-        read_claude,
-    ),
-    "codex": Client(
-        "codex exec --json --skip-git-repo-check --ephemeral",
-        "--sandbox workspace-write",
-        ".agents/skills",
-        read_codex,
-    ),
-    "gemini": Client(
-        "gemini --output-format stream-json --skip-trust",
-        "--approval-mode auto_edit --allowed-tools activate_skill",
-        ".gemini/skills",
-        read_gemini,
-    ),
-    "opencode": Client("opencode run --format json", "", ".opencode/skills", read_opencode),
+    "claude": CLAUDE,
+    "codex": CODEX,
+    "gemini": GEMINI,
+    "opencode": OPENCODE,
 }
+"""A new client is a file in this folder that defines a `Client`, and a row here."""
 
 
 def client_named(spec: str) -> Client | None:
@@ -47,9 +33,7 @@ async def run_client(
 ) -> Transcript:
     name, _, model = spec.partition(":")
     client = CLIENTS[name]
-    command = f"{client.command} {client.as_agent if as_agent else ''}".split()
-    command += ["--model", model] if model else []
-    finished = await run_process(command + ["-"] * (name == "codex"), folder, timeout, prompt)
+    finished = await run_process(client.command_line(model, as_agent), folder, timeout, prompt)
     seen = Transcript()
     for line in finished.stdout.split("\n"):
         # Clients print warnings between events, and add kinds of event over time.
@@ -57,7 +41,7 @@ async def run_client(
             client.read(json.loads(line), seen)
     if finished.code is None:
         seen.failure = f"the time limit of {timeout:g} s was reached"
-    elif name == "gemini" and finished.code == GEMINI_TURN_LIMIT:
+    elif finished.code == client.turn_limit_code:
         seen.failure = "the turn limit was reached"
     if not seen.failure and (seen.error or finished.code or seen.answer is None):
         raise RunError(

@@ -9,10 +9,14 @@ from wikiskill.util.json_text import as_text
 
 @dataclass
 class Transcript:
+    """The steps, the answer and the cost of one run of a client."""
+
     steps: list[Step] = field(default_factory=list)
     answer: str | None = None
     error: str = ""
+    """Why the client itself did not work, such as a missing login."""
     failure: str = ""
+    """Why a working client did not finish the task, such as a turn limit."""
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
@@ -33,7 +37,9 @@ class Transcript:
 
     def read_blocks(self, content: Any) -> None:
         """Anthropic's content blocks."""
-        for block in content if isinstance(content, list) else ():
+        if not isinstance(content, list):
+            return
+        for block in content:
             match block.get("type"):
                 case "text":
                     self.say(block["text"])

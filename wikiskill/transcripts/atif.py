@@ -4,6 +4,7 @@ from typing import Any
 
 from wikiskill.core.trace import Step
 from wikiskill.transcripts.conversation import Conversation
+from wikiskill.transcripts.format import Format, keys_of
 from wikiskill.util.json_text import as_text
 
 
@@ -18,3 +19,10 @@ def read_atif(record: dict[str, Any]) -> Conversation:
         for result in (step.get("observation") or {}).get("results", ()):
             seen.observe(result.get("content"))
     return seen
+
+
+ATIF = Format(
+    name="ATIF",
+    matches=lambda records: {"steps", "schema_version"} <= keys_of(records),
+    read=lambda records: map(read_atif, records),
+)

@@ -4,6 +4,7 @@ from typing import Any
 
 from wikiskill.core.trace import Step
 from wikiskill.transcripts.conversation import Conversation
+from wikiskill.transcripts.format import Format, keys_of
 from wikiskill.util.json_text import as_text
 
 
@@ -24,3 +25,10 @@ def read_codex(lines: list[Any]) -> Conversation:
         elif item.get("type") == "turn_aborted":
             seen.steps.append(Step(kind="error", text="The turn was aborted."))
     return seen
+
+
+CODEX = Format(
+    name="Codex",
+    matches=lambda records: "payload" in keys_of(records),
+    read=lambda records: [read_codex(records)],
+)

@@ -14,6 +14,8 @@ _CLIENT_CHATTER = re.compile(
 
 @dataclass
 class Conversation(Transcript):
+    """A transcript together with the user's task and, if one was recorded, its score."""
+
     task: str = ""
     score: float | None = None
 
@@ -23,7 +25,8 @@ class Conversation(Transcript):
             return
         if self.task:
             self.observe(f"User: {text}")
-        self.task = self.task or text
+        else:
+            self.task = text
 
     def speak(self, role: str, text: str) -> None:
         if role in ("user", "human"):
