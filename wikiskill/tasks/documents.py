@@ -27,9 +27,13 @@ def json_values(text: str) -> Records:
     decoder = json.JSONDecoder(
         strict=False, object_pairs_hook=_object, parse_constant=lambda _: None
     )
-    values, line, counted, position = [], 1, 0, 0
+    values = []
+    line = 1
+    counted = 0  # Newlines before this offset are in `line`.
+    position = 0
     while (gap := _GAP.match(text, position)) and gap.end() < len(text):
-        line, counted = line + text.count("\n", counted, gap.end()), gap.end()
+        line += text.count("\n", counted, gap.end())
+        counted = gap.end()
         try:
             value, position = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:

@@ -1,5 +1,6 @@
 """Rows of named cells from CSV, TSV, xlsx, JSON, JSON Lines or YAML, as people save them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +14,15 @@ from wikiskill.util.markdown import unfenced
 
 MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30
+_CYRILLIC_WORD = re.compile(r"\b[\u0410-\u044f\u0401\u0451]{2,}\b")
+_ACCENT_IN_LATIN_WORD = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]")
+_JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff]{2,}(?![A-Za-z])")
 
 
 @dataclass(frozen=True)
 class Table:
+    """A task file's rows, each a mapping from column names to cells."""
+
     columns: list[str]
     rows: list[dict[str, Any]]
     places: list[str]
@@ -59,11 +65,20 @@ def _text(data: bytes, encoding: str | None) -> str:
         raise ValueError("it is not text. Save it as xlsx or CSV")
     guessed = not encoding and detect_encoding(data) == "cp1252"
     # Western text has few accents; read this way, Cyrillic or Japanese is nothing else.
-    if guessed and documents.GARBLED.search(text):
+    if guessed and (documents.GARBLED.search(text) or _is_cyrillic_or_japanese(data)):
         raise ValueError(
             "its encoding is unclear. Save it as UTF-8, or give --encoding (cp1251, ...)"
         )
     return unfenced(text.replace("\0", "").rstrip("\x1a"))
+
+
+def _is_cyrillic_or_japanese(data: bytes) -> bool:
+    """Catches labels such as "да", which are too short for chardet to tell from accents."""
+    cyrillic_words = _CYRILLIC_WORD.findall(data.decode("cp1251", errors="replace"))
+    if len(cyrillic_words) > len(_ACCENT_IN_LATIN_WORD.findall(data)):
+        return True
+    japanese = data.decode("cp932", errors="replace")
+    return "\ufffd" not in japanese and bool(_JAPANESE_WORD.search(japanese))
 
 
 def from_records(records: list[tuple[str, Any]]) -> Table:
@@ -71,13 +86,14 @@ def from_records(records: list[tuple[str, Any]]) -> Table:
         if not isinstance(record, dict):
             raise ValueError(f"{place} is not an object. Give each task as named fields")
     names: dict[str, str] = {}  # One spelling for each name, however the rows write it.
-    rows = [
-        {
-            names.setdefault(str(key).strip().lower(), str(key).strip()): v
-            for key, v in record.items()
-        }
-        for _, record in records
-    ]
+    rows = []
+    for _, record in records:
+        row = {}
+        for key, value in record.items():
+            spelling = str(key).strip()
+            name = names.setdefault(spelling.lower(), spelling)
+            row[name] = value
+        rows.append(row)
     return Table(list(names.values()), rows, [place for place, _ in records])
 
 
@@ -89,7 +105,8 @@ def _from_grid(grid: grids.Grid) -> Table:
     header = [" ".join(cell.split()) for cell in grid[start][1]]
     if repeated := [n for n, count in Counter(map(str.lower, header)).items() if n and count > 1]:
         raise ValueError(f"two columns are named '{repeated[0]}'. Rename one")
-    rows, places = [], []
+    rows = []
+    places = []
     for line, cells in grid[start + 1 :]:
         if any(cell.strip() for cell in cells[len(header) :]):
             raise ValueError(
@@ -105,6 +122,8 @@ def _from_grid(grid: grids.Grid) -> Table:
 def cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = "" if value is None else value if isinstance(value, str) else to_json(value)
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else to_json(value)
     # Exports leave NULs as padding, and half an emoji where they cut a text short.
     return text.replace("\0", "").encode(errors="replace").decode().strip()
