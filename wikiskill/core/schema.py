@@ -22,7 +22,10 @@ def array(items: Schema, **limits: int) -> Schema:
 
 
 def string(description: str = "", **limits: int) -> Schema:
-    return {"type": "string", **({"description": description} if description else {}), **limits}
+    schema: Schema = {"type": "string"}
+    if description:
+        schema["description"] = description
+    return schema | limits
 
 
 def choice(values: Iterable[str]) -> Schema:
@@ -44,22 +47,30 @@ def checked(value: Any, schema: Schema) -> Any:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
+    validator = Draft202012Validator(schema)
     try:
-        value = _without_nulls(value)
+        cleaned = _without_nulls(value)
     except RecursionError:
         raise ReplyError("The JSON is nested too deeply.") from None
-    if error := best_match(Draft202012Validator(schema).iter_errors(value)):
-        raise ReplyError(f"At {error.json_path}: {one_line(error.message, 300)}")
-    return value
+    error = best_match(validator.iter_errors(cleaned))
+    if error is None:
+        return cleaned
+    if validator.is_valid(value):  # A field that is required and may be null.
+        return value
+    raise ReplyError(f"At {error.json_path}: {one_line(error.message, 300)}")
 
 
 def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [_without_nulls(item) for item in value]
+    return value
 
 
 class Tool(Record):
+    """What a model is told about a tool: its name, its purpose and its arguments."""
+
     name: str
     description: str
     parameters: Schema
@@ -76,16 +87,30 @@ class Tool(Record):
 
 def _outline(name: str, schema: Schema) -> str:
     """A compact form of a schema, since a small model pays for every token."""
+    shape = _shape(schema)
+    return f"{name}: {shape}" if shape else name
+
+
+def _shape(schema: Schema) -> str:
+    """Empty for text, which is what a model assumes."""
     if "items" in schema:
-        return f"{name}: [{_outline('', schema['items']).removeprefix(': ') or 'text'}]"
+        return f"[{_shape(schema['items']) or 'text'}]"
     if "properties" in schema:
-        return f"{name}: {{{', '.join(_outline(*item) for item in schema['properties'].items())}}}"
+        fields = ", ".join(_outline(*item) for item in schema["properties"].items())
+        return f"{{{fields}}}"
     if 0 < len(schema.get("enum", ())) <= 4:
-        return f"{name}: {'|'.join(map(str, schema['enum']))}"
-    return name if schema.get("type", "string") == "string" else f"{name}: {schema['type']}"
+        return "|".join(map(str, schema["enum"]))
+    # A model cannot guess the fields of an optional object, or of one among several.
+    options = schema.get("anyOf") or schema.get("oneOf") or []
+    if any("properties" in option.get("items", option) for option in options):
+        return "|".join(_shape(option) or "text" for option in options)
+    kind = schema.get("type", "string")
+    return "" if kind == "string" else str(kind)
 
 
 class Call(Record):
+    """A model's request to use one tool."""
+
     tool: str
     arguments: Any
     """An object, or the model's text where that was not JSON."""
