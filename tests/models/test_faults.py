@@ -221,7 +221,7 @@ def test_another_provider_comes_from_its_own_package(server):
     assert reply.input_tokens == 7
     assert reply.output_tokens == 2
     assert replies == []
-    with pytest.raises(wikiskill.InputError, match="pip install langchain-absent"):
+    with pytest.raises(wikiskill.InputError, match=r"absent.*anthropic.*--base-url"):
         ask("absent:m", None)
 
 

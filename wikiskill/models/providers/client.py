@@ -9,6 +9,8 @@ from wikiskill.system.process import fresh_folder
 
 
 class ClientChat(OwnChatModel):
+    """A chat model that answers each request with one run of a coding client."""
+
     spec: str
     timeout: float
 

@@ -15,6 +15,8 @@ from wikiskill.util.text import one_line
 
 
 class HttpChatModel(OwnChatModel):
+    """The base of the chat models that post JSON to a server."""
+
     model: str
     url: str
     key: SecretStr | None = None
@@ -26,10 +28,12 @@ class HttpChatModel(OwnChatModel):
         return None
 
     async def post(self, body: dict[str, Any]) -> Any:
-        session = self._session = self._session or self._connect()
+        if self._session is None:
+            self._session = self._connect()
         try:
-            async with session.post(self.url, json=body, allow_redirects=False) as response:
-                status, text = response.status, (await response.read()).decode(errors="replace")
+            async with self._session.post(self.url, json=body, allow_redirects=False) as response:
+                status = response.status
+                text = (await response.read()).decode(errors="replace")
         except aiohttp.ClientConnectorError as error:
             raise TransientError(f"cannot reach {self.url} ({error.os_error})") from None
         except TimeoutError:
@@ -41,7 +45,8 @@ class HttpChatModel(OwnChatModel):
                 reply = json.loads(text)
             except ValueError:
                 raise TransientError(f"the reply is not JSON: {one_line(text)}") from None
-            if not (fault := isinstance(reply, dict) and reply.get("error")):
+            fault = reply.get("error") if isinstance(reply, dict) else None
+            if not fault:
                 return reply
             code = str(fault.get("code")) if isinstance(fault, dict) else ""
             status = int(code) if code.isdigit() else 502

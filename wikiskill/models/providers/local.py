@@ -22,6 +22,8 @@ _thread = ThreadPoolExecutor(1)
 
 
 class LocalChat(OwnChatModel):
+    """A chat model that runs GGUF weights in this process."""
+
     source: str
     context: int
 
@@ -50,7 +52,8 @@ def _server(source: str, context: int) -> Any:
 
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
-    params.n_ctx, params.n_parallel = context, 1
+    params.n_ctx = context
+    params.n_parallel = 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = min(cores or 1, 8)
     params.verbosity = 0

@@ -16,6 +16,8 @@ MOST_CHARS_PER_TOKEN = 5
 
 
 class OllamaChat(HttpChatModel):
+    """A chat model on an Ollama server."""
+
     context: int
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
@@ -24,8 +26,9 @@ class OllamaChat(HttpChatModel):
         if sum(len(str(m.content)) for m in messages) > self.context * MOST_CHARS_PER_TOKEN:
             raise overflow
         common = request_body(messages, options)
-        for call in (c for message in common["messages"] for c in message.get("tool_calls", ())):
-            call["function"]["arguments"] = find_json(call["function"]["arguments"])
+        for message in common["messages"]:
+            for call in message.get("tool_calls", ()):
+                call["function"]["arguments"] = find_json(call["function"]["arguments"])
         body = {
             "model": self.model,
             "messages": common["messages"],

@@ -22,6 +22,8 @@ _STATED_LIMIT = re.compile(r"(?:at most|context length is|less than or equal to)
 
 
 class OpenAIChat(HttpChatModel):
+    """A chat model on a server that offers OpenAI chat completions."""
+
     _refused: set[str] = PrivateAttr(default_factory=set)
     _longest_reply: int = PrivateAttr(10**9)
 

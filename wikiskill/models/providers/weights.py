@@ -29,7 +29,8 @@ def gguf_file(source: str) -> Path:
             if file.read(4) != b"GGUF":
                 raise InputError(f"{path} is not a GGUF file. Give local: a model in that format.")
         return path
-    if source.count("/") < 1 + source.endswith(".gguf") or source.startswith(("/", ".", "~")):
+    slashes_needed = 2 if source.endswith(".gguf") else 1
+    if source.count("/") < slashes_needed or source.startswith(("/", ".", "~")):
         raise InputError(f"There is no file {source}. Give local: a GGUF file or OWNER/REPOSITORY.")
     target = cache_folder() / f"{source.replace('/', '--').removesuffix('.gguf')}.gguf"
     target.parent.mkdir(parents=True, exist_ok=True)
