@@ -15,6 +15,8 @@ from wikiskill.tasks.reader import TaskSource
 
 
 class Benchmark(Section):
+    """One benchmark's YAML file: where its data is, how to load it, and its settings."""
+
     folder: Path
     about: str
     loader: str

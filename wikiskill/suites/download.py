@@ -1,10 +1,8 @@
 """Fetch a benchmark's files from its publisher, once."""
 
-import shutil
 import sys
 import tarfile
 import urllib.request
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,16 +19,34 @@ def downloaded(files: Mapping[str, str], remedy: str) -> Path:
             print(f"Downloading {url}", file=sys.stderr)
             try:
                 _fetch(url, folder / name)
-            except (OSError, tarfile.TarError, zipfile.BadZipFile) as error:
+            except (OSError, ValueError, EOFError, tarfile.TarError) as error:
                 raise InputError(f"Cannot download {url}: {error}. {remedy}") from None
     return folder
 
 
 def _fetch(url: str, target: Path) -> None:
-    partial = target.with_name(f"{target.name}.partial")
-    with urllib.request.urlopen(url, timeout=60) as response, partial.open("wb") as file:
-        shutil.copyfileobj(response, file)
-    if target.name.endswith(".tar.gz"):
-        with tarfile.open(partial) as archive:
-            archive.extractall(target.parent, filter="data")
-    partial.replace(target)
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    # The target appears last, so that an archive that was not unpacked is fetched again.
+    fetched = target.with_name(f"{target.name}.download")
+    pooch.retrieve(
+        url,
+        known_hash=None,
+        fname=fetched.name,
+        path=fetched.parent,
+        downloader=_copy if url.startswith("file:") else None,
+    )
+    try:
+        if target.name.endswith(".tar.gz"):
+            # Before Python 3.12, pooch.Untar lets an archive write outside its folder.
+            with tarfile.open(fetched) as archive:
+                archive.extractall(target.parent, filter="data")
+        fetched.replace(target)
+    finally:
+        fetched.unlink(missing_ok=True)
+
+
+def _copy(url: str, output: str, _pooch: object) -> None:
+    """pooch has no downloader of its own for `file:` addresses."""
+    urllib.request.urlretrieve(url, output)
