@@ -35,6 +35,7 @@ def test_one_accent_far_into_a_file(encoding):
         (ROWS.encode() + b"\xff" + ROWS.encode(), ROWS + "\ufffd" + ROWS),
         (ROWS.encode("cp1252") + b"\0" * 8, ROWS + "\0" * 8),
         ((ROWS + "\ud83d x").encode("utf-16", "surrogatepass"), ROWS + "\ufffd x"),
+        ((ROWS + "😀").encode("utf-16-le"), ROWS + "😀"),
         (b"a.txt\0b.txt\0", "a.txt\0b.txt\0"),
     ],
 )
@@ -50,7 +51,14 @@ def test_any_bytes_give_text_with_plain_newlines(data):
 
 @pytest.mark.parametrize(
     ("word", "encoding"),
-    [("да", "cp1251"), ("нет", "cp1251"), ("東京", "shift_jis"), ("確認", "shift_jis")],
+    [
+        ("да", "cp1251"),
+        ("нет", "cp1251"),
+        ("東京", "shift_jis"),
+        ("確認", "shift_jis"),
+        ("返品", "shift_jis"),
+        ("猫", "shift_jis"),
+    ],
 )
 def test_a_task_file_in_another_code_page_needs_the_flag(tmp_path, word, encoding):
     path = tmp_path / "tasks.csv"
@@ -61,7 +69,8 @@ def test_a_task_file_in_another_code_page_needs_the_flag(tmp_path, word, encodin
 
 
 @pytest.mark.parametrize(
-    "word", ["café", "ação", "Größe", "“Été”", "10\xa0€", "þú ert góður", "päätös", "éléments"]
+    "word",
+    ["café", "ação", "Größe", "“Été”", "10\xa0€", "þú ert góður", "päätös", "éléments", "«été»"],
 )
 def test_a_western_task_file_needs_no_flag(tmp_path, word):
     path = tmp_path / "tasks.csv"

@@ -16,7 +16,10 @@ MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30
 _CYRILLIC_WORD = re.compile(r"\b[\u0410-\u044f\u0401\u0451]{2,}\b")
 _ACCENT_IN_LATIN_WORD = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]")
-_JAPANESE_WORD = re.compile(r"(?<![A-Za-z])[\u3040-\u30ff\u4e00-\u9fff]{2,}(?![A-Za-z])")
+_ONE_KANJI_CELL = re.compile(rb'(?m)(?:^|[,;\t"])[\x82-\x9f][@-\xfc](?:[,;\t"\r]|$)')
+_JAPANESE_WORD = re.compile(
+    r"(?<![A-Za-z\uff61-\uff9f])[\u3040-\u30ff\u4e00-\u9fff]{2,}(?![A-Za-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -63,22 +66,34 @@ def _text(data: bytes, encoding: str | None) -> str:
         raise ValueError(f"there is no encoding '{encoding}'. Try cp1251 or shift_jis") from None
     if text.count("\0") > len(text) / 10:
         raise ValueError("it is not text. Save it as xlsx or CSV")
-    guessed = not encoding and detect_encoding(data) == "cp1252"
-    # Western text has few accents; read this way, Cyrillic or Japanese is nothing else.
-    if guessed and (documents.GARBLED.search(text) or _is_cyrillic_or_japanese(data)):
+    if not encoding and _is_garbled(data, text):
         raise ValueError(
             "its encoding is unclear. Save it as UTF-8, or give --encoding (cp1251, ...)"
         )
     return unfenced(text.replace("\0", "").rstrip("\x1a"))
 
 
-def _is_cyrillic_or_japanese(data: bytes) -> bool:
-    """Catches labels such as "да", which are too short for chardet to tell from accents."""
-    cyrillic_words = _CYRILLIC_WORD.findall(data.decode("cp1251", errors="replace"))
-    if len(cyrillic_words) > len(_ACCENT_IN_LATIN_WORD.findall(data)):
-        return True
-    japanese = data.decode("cp932", errors="replace")
-    return "\ufffd" not in japanese and bool(_JAPANESE_WORD.search(japanese))
+def _is_garbled(data: bytes, text: str) -> bool:
+    """Whether the file is in a code page that was not detected, judged by what `text` became."""
+    detected = detect_encoding(data)
+    if detected == "cp1252":
+        # Western text has few accents; read this way, Cyrillic or Japanese is nothing else.
+        return bool(documents.GARBLED.search(text)) or _is_cyrillic(data) or _is_japanese(data)
+    damaged = text.count("\ufffd") > data.count("\ufffd".encode())
+    return detected == "utf-8" and damaged and _is_japanese(data)
+
+
+def _is_cyrillic(data: bytes) -> bool:
+    """Labels such as "да" are too short for chardet to tell from accents."""
+    words = _CYRILLIC_WORD.findall(data.decode("cp1251", errors="replace"))
+    return len(words) > len(_ACCENT_IN_LATIN_WORD.findall(data))
+
+
+def _is_japanese(data: bytes) -> bool:
+    text = data.decode("cp932", errors="replace")
+    if "\ufffd" in text:
+        return False
+    return bool(_JAPANESE_WORD.search(text) or _ONE_KANJI_CELL.search(data))
 
 
 def from_records(records: list[tuple[str, Any]]) -> Table:

@@ -3,10 +3,8 @@
 import codecs
 
 _SUPPORTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_WIDE_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _CONTROLS = bytes(range(9)) + bytes(range(14, 32))
-_FLAWS = _CONTROLS[1:] + bytes(range(0xD8, 0xE0))  # With the bytes that start a surrogate.
-_FLAWS_AS_SPACES = bytes.maketrans(_FLAWS, b" " * len(_FLAWS))
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -29,11 +27,15 @@ def detect_encoding(data: bytes) -> str:
 
 def _undamaged(data: bytes) -> bytes:
     """chardet rules an encoding out at the first flaw, and exports and logs often have one."""
+    for mark in _WIDE_MARKS:
+        if data.startswith(mark):
+            return mark
     head = data[:4000]
-    if data.startswith(_WIDE_MARKS) or head.count(0) > len(head) / 4:
-        # UTF-16 or UTF-32. A short text is repeated until there is enough to judge.
-        whole_units = head[: len(head) // 2 * 2]
-        return (whole_units.translate(_FLAWS_AS_SPACES) * 16)[:4000]
+    if head.count(0) > len(head) / 4:
+        # UTF-16 without a mark shows in its ASCII characters, repeated in case they are few.
+        units = [head[start : start + 2] for start in range(0, len(head) - 1, 2)]
+        plain = [unit for unit in units if unit.count(0) == 1 and 32 <= max(unit) < 127]
+        return b"".join(plain or units) * 8
     data = data.translate(None, _CONTROLS)
     text = data.decode(errors="replace")
     flaws = text.count("\ufffd") - data.count("\ufffd".encode())
