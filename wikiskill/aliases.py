@@ -54,6 +54,7 @@ MOVED = {
     "models.meter": "models.scope",
     "models.ollama": "models.providers.ollama",
     "models.openai": "models.providers.openai",
+    "models.specs": "models.limits",
     "models.subscription": "models.providers.client",
     "models.weights": "models.providers.weights",
     "models.wire": "models.providers.wire",

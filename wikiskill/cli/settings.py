@@ -30,7 +30,7 @@ class SettingsCommand(TyperCommand):
     def params(self) -> list[Any]:
         if FLAG_NAMES in vars(self.callback):
             complete = _command_with_flags(vars(self.callback)["__wrapped__"])
-            self._params = complete.params
+            self._params: list[Any] = complete.params
             self.callback = complete.callback
         return self._params
 

@@ -10,6 +10,7 @@ from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.cache import Cache
 from wikiskill.models.channel import Channel
 from wikiskill.models.faults import ToolsRefusedError
+from wikiskill.models.limits import SMALL_CONTEXT, context_of, reply_limit
 from wikiskill.models.messages import (
     CUT_OFF,
     EMPTY,
@@ -20,7 +21,6 @@ from wikiskill.models.messages import (
     with_json_call,
 )
 from wikiskill.models.scope import call_key
-from wikiskill.models.specs import SMALL_CONTEXT, context_of, reply_limit
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import CHARS_PER_TOKEN
 

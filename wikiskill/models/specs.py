@@ -7,10 +7,7 @@ from langchain_core.language_models import BaseChatModel
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Role
-from wikiskill.models.limits import SMALL_CONTEXT, context_of, reply_limit
 from wikiskill.models.providers.registry import api_key, builder_of
-
-__all__ = ["SMALL_CONTEXT", "chat_model", "check_key", "check_spec", "context_of", "reply_limit"]
 
 
 def chat_model(role: Role) -> BaseChatModel:

@@ -75,7 +75,7 @@ async def run_process(
 def _tail(file: IO[bytes]) -> str:
     size = file.seek(0, os.SEEK_END)
     file.seek(max(size - MAX_OUTPUT_BYTES, 0))
-    return decode(file.read(MAX_OUTPUT_BYTES))
+    return decode(file.read(MAX_OUTPUT_BYTES), "utf-8")
 
 
 @contextlib.contextmanager

@@ -9,8 +9,11 @@ from wikiskill.util import yamlish
 Records = list[tuple[str, Any]]
 """Each record with its place in the file."""
 
-GARBLED = re.compile("[\u00c0-\u00ff\ufffd]{4}|[\u0192\u201a][^\x00-\x7f]|\ufffd")
-
+GARBLED = re.compile(
+    r"[\xc0-\xff]{4}|\b(?![\xde\xfe])[\xc0-\xff]{2,3}\b"  # Cyrillic, read as Windows-1252.
+    r"|[\u0192\u201a][^\x00-\x7f]"  # Japanese, read as Windows-1252.
+    r"|[\xc2\xc3][\xa0-\xbf]|\xe2\u20ac|\ufffd"  # Damaged UTF-8.
+)
 _GAP = re.compile(r"(?:[\s,\ufeff\x1e]|(?://|#)[^\n]*)*")
 
 

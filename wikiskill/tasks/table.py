@@ -1,6 +1,5 @@
 """Rows of named cells from CSV, TSV, xlsx, JSON, JSON Lines or YAML, as people save them."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,18 +7,12 @@ from typing import Any
 
 from wikiskill.core.errors import InputError
 from wikiskill.tasks import documents, grids
-from wikiskill.util.encoding import decode, detect_encoding
+from wikiskill.util.encoding import decode
 from wikiskill.util.json_text import to_json
 from wikiskill.util.markdown import unfenced
 
 MAX_FILE_BYTES = 200_000_000
 _HEADER_WITHIN = 30
-_CYRILLIC_WORD = re.compile(r"\b[\u0410-\u044f\u0401\u0451]{2,}\b")
-_ACCENT_IN_LATIN_WORD = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]")
-_ONE_KANJI_CELL = re.compile(rb'(?m)(?:^|[,;\t"])[\x82-\x9f][@-\xfc](?:[,;\t"\r]|$)')
-_JAPANESE_WORD = re.compile(
-    r"(?<![A-Za-z\uff61-\uff9f])[\u3040-\u30ff\u4e00-\u9fff]{2,}(?![A-Za-z])"
-)
 
 
 @dataclass(frozen=True)
@@ -60,40 +53,23 @@ def _read(data: bytes, suffix: str, sheet: str | None, encoding: str | None) -> 
 
 
 def _text(data: bytes, encoding: str | None) -> str:
+    if b"\0" not in data[:100]:  # Not UTF-16, so these are an old export's padding.
+        data = data.replace(b"\0", b"").rstrip(b"\x1a")
     try:
         text = decode(data, encoding)
     except LookupError:
         raise ValueError(f"there is no encoding '{encoding}'. Try cp1251 or shift_jis") from None
     if text.count("\0") > len(text) / 10:
         raise ValueError("it is not text. Save it as xlsx or CSV")
-    if not encoding and _is_garbled(data, text):
+    # What is garbled, yet does not stand so in the file as UTF-8, was garbled by decoding it.
+    garbled = None if encoding else documents.GARBLED.search(text)
+    if garbled and garbled[0].encode() not in data and b"\0" not in data:
+        line = text.count("\n", 0, garbled.start()) + 1
         raise ValueError(
-            "its encoding is unclear. Save it as UTF-8, or give --encoding (cp1251, ...)"
+            f"its encoding is unclear at line {line}. Save it as UTF-8, or give --encoding "
+            "(utf-8, cp1251, ...)"
         )
     return unfenced(text.replace("\0", "").rstrip("\x1a"))
-
-
-def _is_garbled(data: bytes, text: str) -> bool:
-    """Whether the file is in a code page that was not detected, judged by what `text` became."""
-    detected = detect_encoding(data)
-    if detected == "cp1252":
-        # Western text has few accents; read this way, Cyrillic or Japanese is nothing else.
-        return bool(documents.GARBLED.search(text)) or _is_cyrillic(data) or _is_japanese(data)
-    damaged = text.count("\ufffd") > data.count("\ufffd".encode())
-    return detected == "utf-8" and damaged and _is_japanese(data)
-
-
-def _is_cyrillic(data: bytes) -> bool:
-    """Labels such as "да" are too short for chardet to tell from accents."""
-    words = _CYRILLIC_WORD.findall(data.decode("cp1251", errors="replace"))
-    return len(words) > len(_ACCENT_IN_LATIN_WORD.findall(data))
-
-
-def _is_japanese(data: bytes) -> bool:
-    text = data.decode("cp932", errors="replace")
-    if "\ufffd" in text:
-        return False
-    return bool(_JAPANESE_WORD.search(text) or _ONE_KANJI_CELL.search(data))
 
 
 def from_records(records: list[tuple[str, Any]]) -> Table:

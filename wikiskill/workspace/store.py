@@ -32,8 +32,10 @@ class Store:
 
     def read(self, path: str) -> str:
         """Empty if there is no such file."""
+        # People edit pages, in any editor. Only wikiskill writes the records.
+        encoding = "utf-8" if path.endswith((".json", ".jsonl")) else None
         try:
-            return decode((self.root / path).read_bytes())
+            return decode((self.root / path).read_bytes(), encoding)
         except FileNotFoundError:
             return ""
 

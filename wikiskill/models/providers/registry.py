@@ -3,8 +3,10 @@
 Each builder imports its provider's file itself, so that a run loads only what it uses.
 """
 
+import importlib.util
 import os
 from collections.abc import Callable
+from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
@@ -17,9 +19,6 @@ from wikiskill.util.text import one_line
 
 Builder = Callable[[str, Role], BaseChatModel]
 """Makes a chat model from the part of the spec after the colon, and the role's settings."""
-
-# Specs that name a provider by its package, where LangChain has another name for it.
-_LANGCHAIN_NAMES = {"aws": "bedrock", "nvidia_ai_endpoints": "nvidia"}
 
 
 def api_key(role: Role) -> SecretStr | None:
@@ -67,8 +66,6 @@ def _client(name: str, role: Role) -> BaseChatModel:
 
 
 def _langchain(name: str, role: Role) -> BaseChatModel:
-    from langchain.chat_models import init_chat_model
-
     provider = (role.spec or "").partition(":")[0]
     options = {
         "temperature": role.temperature,
@@ -80,9 +77,7 @@ def _langchain(name: str, role: Role) -> BaseChatModel:
     }
     given = {key: value for key, value in options.items() if value is not None}
     try:
-        chat: BaseChatModel = init_chat_model(
-            name, model_provider=_LANGCHAIN_NAMES.get(provider, provider), **given
-        )
+        chat: BaseChatModel = _construct(provider, model=name, **given)
     except ImportError as error:  # Its text names the package to install.
         raise InputError(f"The provider '{provider}' is not installed. {error}") from None
     except Exception as error:
@@ -91,6 +86,20 @@ def _langchain(name: str, role: Role) -> BaseChatModel:
             "For any OpenAI-compatible server, use openai:NAME with --base-url."
         ) from None
     return chat
+
+
+def _construct(provider: str, **options: Any) -> Any:
+    from langchain.chat_models import init_chat_model
+
+    try:
+        return init_chat_model(model_provider=provider, **options)
+    except ValueError as error:
+        if "Unsupported" not in str(error) or not importlib.util.find_spec(f"langchain_{provider}"):
+            raise
+    # Released specs may name any installed `langchain-PROVIDER`, and LangChain lists only some.
+    module = importlib.import_module(f"langchain_{provider}")
+    class_name = min((name for name in dir(module) if name.startswith("Chat")), key=len)
+    return getattr(module, class_name)(**options)
 
 
 PROVIDERS: dict[str, Builder] = {
