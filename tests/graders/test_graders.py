@@ -26,7 +26,7 @@ from wikiskill.util.concurrency import block
         ("label", "1", "Sentiment: -1.", 0),
         ("label", "A", "**A-**", 0),
         ("label", "card", "non-card", 0),
-        ("contains", "ris", "Paris", 1),
+        ("contains", "ris", "Paris", 0),
         ("regex", r"^\d+$", "12a", 0),
         ("numeric", "1,200", "3 times 400 is $1200.00.", 1),
         ("numeric", "5", "-5", 0),

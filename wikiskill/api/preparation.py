@@ -13,6 +13,7 @@ from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.core.task import Task
 from wikiskill.graders.choosing import obvious_grader
 from wikiskill.graders.registry import TEXT_GRADERS
+from wikiskill.graders.rubric import read_rubric
 from wikiskill.skills.skill import Skills
 from wikiskill.suites.benchmark import Benchmark
 from wikiskill.tasks.audit import audit
@@ -139,6 +140,8 @@ def _choose_grader(plan: Preparation) -> None:
         grader = TEXT_GRADERS[plan.settings.grader](plan.settings, [])
         for task in plan.tasks:
             grader.check(task)
+    if plan.settings.grader == "judge":
+        read_rubric(plan.settings.rubric)
 
 
 def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, Any]) -> None:

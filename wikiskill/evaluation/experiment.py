@@ -14,6 +14,7 @@ from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.evaluation.user_code import Code, code_names, code_of, is_object
 from wikiskill.graders.registry import grader_type
+from wikiskill.graders.rubric import read_rubric
 from wikiskill.models.model import fingerprint_of
 from wikiskill.tasks.labels import known_labels
 from wikiskill.util.hashing import digest
@@ -61,6 +62,8 @@ class Experiment(Record):
             model = [fingerprint_of(settings.role("model")), templates]
         if grader_type(settings).calls_judge or has_customer:
             judge = [fingerprint_of(settings.role("judge")), prompts.fingerprint("judge/*")]
+            if grader_type(settings).calls_judge and read_rubric(settings.rubric):
+                judge.append(prompts.fingerprint("rubric/*"))
         return cls(
             settings=settings.model_dump(include=SCORED_SETTINGS),
             labels=list(labels),

@@ -7,7 +7,7 @@ import threading
 from wikiskill.core.errors import missing_extra
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.graders.matching import TextGrader, verdict
+from wikiskill.graders.base import TextGrader, verdict
 
 
 class Maths(TextGrader):

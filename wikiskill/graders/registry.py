@@ -17,13 +17,18 @@ from wikiskill.system.context import Context
 TEXT_GRADERS: dict[str, Callable[[Settings, Sequence[str]], matching.TextGrader]] = {
     "label": lambda _, labels: matching.Label(labels),
     "exact": lambda *_: matching.Exact(),
-    "contains": lambda *_: matching.Contains(),
+    "contains": lambda _, labels: matching.Contains(labels),
     "regex": lambda *_: matching.Regex(),
     "numeric": lambda settings, _: matching.Numeric(settings.tolerance),
     "f1": lambda *_: matching.TokenF1(),
     "json": lambda *_: matching.JsonMatch(),
     "math": lambda *_: Maths(),
 }
+
+CORRECTED: frozenset[str] = frozenset(
+    {*TEXT_GRADERS, "judge", "wikiskill.graders.matching:figure_or_text"}
+)
+"""The graders that judge some replies otherwise than version 0.1 did."""
 
 
 def spelled_out(name: str) -> str:
