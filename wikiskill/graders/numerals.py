@@ -62,6 +62,7 @@ _NUMERAL = regex.compile(
       (?P<currency>\p{Sc}[ ]?)? (?P<minus>(?<=\p{Sc}[ ]?)-)?
       (?: (?:(?P<whole>\d{1,9})(?:[ ]and[ ]|[ -]))? (?P<top>\d{1,30}(?:\.\d{1,30})?)
           [ ]?/[ ]? (?P<bottom>\d{1,30}(?:\.\d{1,30})?)(?!/?\d|,\d{3})
+        | (?P<comma>\d{1,3}(?:\.\d{3}){1,99},\d\d?)(?!\d)
         | (?P<digits>
             (?:\d{1,3}(?:,\d{3}){1,99} | \d{1,2}(?:,\d\d){1,9},\d{3} | \d{1,3}(?:[ ]\d{3}){1,99})
             (?!/?\d)(?:\.\d{1,400})?
@@ -137,7 +138,7 @@ def _quantity(found: regex.Match[str]) -> Quantity:
     if found["top"]:
         figure = int(found["whole"] or 0) + Fraction(found["top"]) / Fraction(found["bottom"])
     elif found["comma"]:
-        figure = Fraction(found["comma"].replace(",", "."))
+        figure = Fraction(found["comma"].replace(".", "").replace(",", "."))
     else:
         figure = Fraction(found["digits"].replace(",", "").replace(" ", ""))
     exponent, power = int(found["exponent"] or 0), int(found["power"] or 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NoReturn
 
 import regex
 
@@ -30,9 +29,14 @@ _RANGE = regex.compile(
     rf"(?:{_SCORING}|(?<=^|\()"
     r"|(?<=\b(?:escala|échelle|skala|notez|nota|puntúa|bewerte|оцени)\b[^.\n]{0,30})"
     rf"|(?<=^[\w ]{{1,30}}[:,] (?:from )?)){_SPAN}{_NOT_A_COUNT}"
-    rf"|{_SPAN}(?=[ -](?:scale|rating|score|likert|{_POINTS})|分)"
+    rf"|{_SPAN}(?=[ -](?:scale|rating|score|likert)|分)"
 )
-_LOOSE_RANGE = regex.compile(rf"(?<=\b(?:from|between) ){_SPAN}(?=[.,;:]?(?:\s|$)){_NOT_A_COUNT}")
+# With no word about scoring nearby, a range counts only if it is no demand on the answer.
+_LOOSE_RANGE = regex.compile(
+    r"(?<!\b(?:must|should|if|lists?|names?|contains?)\b[^.\n]{0,60})"
+    rf"(?<!\b(?:is|are|has|have) (?:from |between )?){_SPAN}"
+    rf"(?=[.,;:?)]?(?:\s|$)){_NOT_A_COUNT}"
+)
 _TOP = regex.compile(
     rf"(?:(?:{_SCORING}|(?<=^|, |\()|(?<=\btotal\b.{{0,12}}))(?:out of |(?<!\b0)/ ?)"
     rf"|{_SCORING}(?:up to|max(?:imum)?(?: of)?) "
@@ -42,12 +46,13 @@ _TOP = regex.compile(
 _USUAL_SCALES = {(0, 1), (0, 5), (1, 5), (0, 10), (1, 10)}
 _POINT_SCALE = regex.compile(r"\b(\d{1,3})[ -](?:point|star) (?:likert )?(?:scale|rating)")
 _MARK = regex.compile(
-    rf"(?:(?<=^|\n|[,;.:(] ?)[-*•| ]*(?:score )?(?P<mark>{_N})(?:[-\u2013](?P<mark>\d+))?\**"
+    rf"(?:(?<=^|\n|[,;.:(] ?)[-*•| ]*(?:score )?(?P<mark>{_N})"
+    r"(?:[-\u2013](?P<mark>\d+))?\**"
     rf"(?: {_POINTS})?(?: ?[=:|]| [-\u2013\u2014] | \(| (?:if|when|for|means|is|otherwise)\b)(?!\d)"
     rf"|(?:{_VERB}|\belse|\botherwise,?)(?: it)?(?: an?| of)? (?P<mark>{_N})(?: {_POINTS})?"
     rf"(?= (?:if|only|when|for|otherwise|unless)\b|[.,;:]?(?:\s*$|\n)|[.,;:] )"
     rf"|\((?P<mark>{_N})\)\**:"
-    rf"|\b(?:and|or) (?P<mark>{_N}) (?:if|when|otherwise|is (?:the )?(?:best|worst))\b)"
+    rf"|\b(?:and|or) (?P<mark>{_N}) (?:if|when|for|otherwise|is (?:the )?(?:best|worst))\b)"
 )
 _GOOD = r"(?:best|excellent|perfect|highest quality|very good|outstanding|fully correct)"
 _BAD = r"(?:worst|very poor|poor|terrible|bad|useless|wrong)"
@@ -110,11 +115,11 @@ def read_rubric(rubric: str) -> Scale | Checklist | None:
             return Scale(high, low)
         return None if limits == (0, 1) else Scale(low, high)
     if any(mark < 0 or mark > 1 for mark in marks) or _UNCLEAR.search(text):
-        _refuse("does not say what its lowest and highest marks are")
+        raise _refusal("does not say what its lowest and highest marks are")
     if checklist and all(_QUALITY.match(item) for item in checklist.assertions):
         return _numbered_grades(rubric, checklist.assertions)
     if checklist and not marks and _ADDS_UP.search(text):
-        _refuse("gives points but no total")
+        raise _refusal("gives points but no total")
     is_point_each = regex.search(r"\b(?:each|per)\b", text) and marks <= {0, 1}
     return checklist if not marks or is_point_each else None
 
@@ -125,7 +130,7 @@ def _numbered_grades(rubric: str, grades: Sequence[str]) -> Scale:
             return Scale(1, len(grades))
         if regex.search(_BAD, grades[-1].lower()):
             return Scale(len(grades), 1)
-    _refuse("lists grades but gives them no marks")
+    raise _refusal("lists grades but gives them no marks")
 
 
 def _limits(text: str, marks: set[float]) -> tuple[float, float] | None:
@@ -133,34 +138,35 @@ def _limits(text: str, marks: set[float]) -> tuple[float, float] | None:
     marks = set(marks)
     for found in list(_RANGE.finditer(text)) or _LOOSE_RANGE.finditer(text):
         low, high = sorted((_mark(found["low"]), _mark(found["high"])))
+        if found.re is _LOOSE_RANGE and (low not in (0, 1) or high < 3):
+            continue
         if regex.match(r" ?(?:[=:] *\w|if\b|when\b)", text[found.end() :]):
             marks |= {low, high}  # One band of the scale, or the scale that heads its marks.
-        if found.re is _RANGE or low in (0, 1):
-            ranges.add((low, high))
+        ranges.add((low, high))
     if totals := {_mark(found["high"]) for found in _TOP.finditer(text)}:
         top = max(totals)
         whole = [limits for limits in ranges if limits[1] == top and limits[0] <= 1]
         lowest = 1 if marks >= {1, top} and 0 not in marks and not _ADDS_UP.search(text) else 0
         if any(high > top for _, high in ranges) or (len(totals) > 1 and "total" not in text):
-            _refuse("has more than one scale")
+            raise _refusal("has more than one scale")
         ranges = set(whole) or {(lowest, top)}
     scales = {limits for limits in ranges if not marks >= set(limits)}
     if len(scales) > 1:
         widest = (min(low for low, _ in scales), max(high for _, high in scales))
         # The others are bands of the widest, unless one is a usual scale itself.
         if widest not in scales or (scales - {widest}) & _USUAL_SCALES:
-            _refuse("has more than one scale")
+            raise _refusal("has more than one scale")
         scales = {widest}
     if scales:
         low, high = scales.pop()
         if low == high or any(not low <= mark <= high for mark in marks):
-            _refuse(f"has marks that do not fit its scale of {low:g} to {high:g}")
+            raise _refusal(f"has marks that do not fit its scale of {low:g} to {high:g}")
         return low, high
     if len(marks) > 1 and (min(marks) < 0 or max(marks) > 1):
         if _ADDS_UP.search(text) and 0 not in marks and not ranges:
-            _refuse("gives points but no total")
+            raise _refusal("gives points but no total")
         if min(marks) > 1 and not ranges:
-            _refuse("does not say what its lowest mark is")
+            raise _refusal("does not say what its lowest mark is")
         return min(marks), max(marks)
     if points := _POINT_SCALE.search(text):
         top = int(points[1])
@@ -206,8 +212,8 @@ def _mark(text: str) -> float:
     return int(mark) if mark.is_integer() else mark
 
 
-def _refuse(fault: str) -> NoReturn:
-    raise InputError(
+def _refusal(fault: str) -> InputError:
+    return InputError(
         f'The rubric {fault}. Name one scale in --rubric, such as "Score from 1 (worst) to 5 '
         '(best)", or write it as a list of assertions, one on each line after "- ".'
     )
