@@ -1,7 +1,7 @@
 """From what a user asked for to a workspace that is ready to run. Planning changes nothing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wikiskill.api.options import portable
@@ -99,7 +99,18 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
         plan.settings = plan.settings.updated({"grader": None})
 
     asked = bool({"tasks", "data", "limit"} & changes.keys()) or not frozen
-    if reread and (source := read_source(plan.settings, objects, workspace.root, asked)):
+    source = None
+    if reread:
+        source = read_source(plan.settings, objects, workspace.root, asked, plan.tasks)
+        origin = plan.settings.data if plan.settings.benchmark else plan.settings.tasks
+        if source is None and origin:
+            plan.notes.append(
+                f"{origin} is missing, so the tasks frozen in the workspace are used. If it has "
+                f"moved, name it with {'--data' if plan.settings.benchmark else '--tasks'}."
+            )
+    if source is None and len(_by_id(plan.tasks)) < len(plan.tasks):
+        source = TaskSource(plan.tasks)  # Frozen with repeated ids, which this numbers.
+    if source:
         _take_tasks(plan, source, new_input=plan.settings.input != old.input)
     if not plan.splits:
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
@@ -120,10 +131,33 @@ def _take_tasks(plan: Preparation, source: TaskSource, new_input: bool) -> None:
     retired = workspace.splits(RETIRED)
     earlier = {split: [*retired.get(split, ()), *frozen[split]] for split in frozen}
     splits = split_tasks(source, settings.seed, earlier, settings.limit)
-    if any(_by_id(splits[split]) != _by_id(frozen.get(split, ())) for split in splits):
-        plan.splits, plan.source, plan.notes = splits, source, [*source.notes, *audit(splits)]
-        now = {content_key(task) for task in plan.tasks}
-        plan.retired = {s: [t for t in earlier[s] if content_key(t) not in now] for s in earlier}
+    plan.notes += source.warnings
+    if _are_same(splits, frozen):
+        return
+    # Rows beyond the limit are not frozen, so a second pass may place them differently.
+    if frozen and settings.limit and _is_first_split(source, settings, frozen):
+        return
+    plan.splits = splits
+    plan.source = source
+    plan.notes += [*source.notes, *audit(splits)]
+    now = {content_key(task) for task in plan.tasks}
+    plan.retired = {s: [t for t in earlier[s] if content_key(t) not in now] for s in earlier}
+
+
+def _is_first_split(source: TaskSource, settings: Settings, frozen: Splits) -> bool:
+    try:
+        return _are_same(
+            split_tasks(replace(source, notes=[]), settings.seed, {}, settings.limit), frozen
+        )
+    except InputError:
+        return False
+
+
+def _are_same(splits: Splits, frozen: Splits) -> bool:
+    return all(
+        len(tasks) == len(frozen.get(split, ())) and _by_id(tasks) == _by_id(frozen.get(split, ()))
+        for split, tasks in splits.items()
+    )
 
 
 def _by_id(tasks: Sequence[Task]) -> dict[str, Task]:

@@ -1,6 +1,7 @@
 """Where a workspace's tasks come from: Python objects, a benchmark or a file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,11 @@ from wikiskill.tasks.table import from_records
 
 
 def read_source(
-    settings: Settings, objects: Mapping[str, Any], root: Path, asked: bool
+    settings: Settings,
+    objects: Mapping[str, Any],
+    root: Path,
+    asked: bool,
+    frozen: Sequence[Task] = (),
 ) -> TaskSource | None:
     """None where the frozen tasks stand, as in a clone far from the original file."""
     needs_answers = settings.grader in TEXT_GRADERS or not (settings.grader or settings.environment)
@@ -26,11 +31,14 @@ def read_source(
             table = from_records([(f"item {number}", row) for number, row in enumerate(rows, 1)])
         except ValueError as error:
             raise InputError(f"Cannot use the tasks: {error}.") from None
-        return tasks_from(table, settings, needs_answers, Path())
+        return tasks_from(table, settings, needs_answers, Path(), frozen)
     if settings.benchmark:
         data = (root / settings.data).resolve() if settings.data else None
         is_at_hand = asked or (data is not None and data.exists())
-        return Benchmark.named(settings.benchmark).load(settings, data) if is_at_hand else None
+        if not is_at_hand:
+            return None
+        # A copy numbers the repeated ids of a loader that filled the list itself.
+        return replace(Benchmark.named(settings.benchmark).load(settings, data))
     if settings.tasks and (asked or (root / settings.tasks).resolve().exists()):
-        return read_tasks((root / settings.tasks).resolve(), settings, needs_answers)
+        return read_tasks((root / settings.tasks).resolve(), settings, needs_answers, frozen)
     return None

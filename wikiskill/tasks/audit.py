@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from wikiskill.core.task import Task
+from wikiskill.tasks.duplicates import originals
 from wikiskill.tasks.splits import Splits, duplicate_key, labels_of
 from wikiskill.util.text import label_key, one_line, plural
 
@@ -22,14 +23,7 @@ def audit(splits: Splits) -> list[str]:
     rare = [label for label in labels_of(tasks) if counts[label_key(label)] < RARE_BELOW]
 
     findings = ["Tasks: " + ", ".join(f"{len(splits[name]):,} {name}" for name in splits) + "."]
-    if repeated:
-        extra = plural(len(tasks) - len(alike), "duplicate")
-        apart = any(len({task.group for task in group}) > 1 for group in repeated)
-        if apart:
-            where = "some in other groups, so maybe in other splits"
-        else:
-            where = "each in its original's split"
-        findings.append(f"{extra}, {where}.")
+    findings += _repeats(splits, len(tasks) - len(alike))
     if conflicts:
         answers = " and ".join(sorted({one_line(task.answer, 30) for task in conflicts[0]}))
         findings.append(
@@ -44,5 +38,31 @@ def audit(splits: Splits) -> list[str]:
         findings.append(
             f"Too few rows to prove any but a very large gain: {len(splits['test'])} test tasks. "
             "About 100 can show a gain of 20 points."
+        )
+    return findings
+
+
+def _repeats(splits: Splits, copies: int) -> list[str]:
+    tasks = [task for split in splits.values() for task in split]
+    places = [name for name in splits for _ in splits[name]]
+    families: dict[int, list[int]] = defaultdict(list)
+    for position, original in enumerate(originals(tasks)):
+        families[original].append(position)
+    repeated = [family for family in families.values() if len(family) > 1]
+    apart = [family for family in repeated if len({places[n] for n in family}) > 1]
+    where = "" if apart else ", each in its original's split"
+    findings = []
+    if copies:
+        findings.append(f"{plural(copies, 'duplicate')}{where}.")
+    if variants := len(tasks) - len(families) - copies:
+        findings.append(f"{plural(variants, 'near-duplicate')}{where}.")
+    if apart:
+        one = apart[0][0]
+        other = next(n for n in apart[0] if places[n] != places[one])
+        shown = [f"{one_line(tasks[n].input, 50)!r} ({places[n]})" for n in (one, other)]
+        findings.append(
+            f"Warning: {plural(len(apart), 'task')} with copies or near-duplicates in another "
+            f"split, such as {' and '.join(shown)}. The given or earlier splits are kept, so a "
+            "skill can score on these by remembering them. Put them in one split, or remove them."
         )
     return findings

@@ -11,12 +11,20 @@ from collections import Counter
 from typing import Any
 
 from wikiskill.tasks.names import is_known
+from wikiskill.tasks.number_formats import formatted
 
 Grid = list[tuple[int, list[str]]]
 """Each row with its number in the file."""
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_COLUMNS = 500
+
+
+class Formatted(str):
+    """A number as its cell shows it, such as 25%."""
+
+    bare: str
+    """The number with no format, such as 0.25."""
 
 
 def header_position(rows: list[list[str]]) -> int:
@@ -113,27 +121,31 @@ def _head(page: Any) -> list[list[str]]:
     return [[str(v) for v in row if v is not None] for row in _rows(page, 30) if any(row)]
 
 
-def _rows(page: Any, last: int | None = None) -> Any:
+def _rows(page: Any, last: int | None = None, values_only: bool = True) -> Any:
     page.reset_dimensions()  # Many exporters state them wrongly.
-    return (row[:MAX_COLUMNS] for row in page.iter_rows(max_row=last, values_only=True))
+    return (row[:MAX_COLUMNS] for row in page.iter_rows(max_row=last, values_only=values_only))
 
 
 def _cells(values: Any, formulas: Any) -> Grid:
     grid = []
-    for line, (row, written) in enumerate(zip(_rows(values), _rows(formulas), strict=True), 1):
-        if any(value is None and source for value, source in zip(row, written, strict=True)):
+    rows = zip(_rows(values, values_only=False), _rows(formulas), strict=True)
+    for line, (row, written) in enumerate(rows, 1):
+        if any(cell.value is None and source for cell, source in zip(row, written, strict=True)):
             raise ValueError(
                 f"row {line} has a formula with no saved result. "
                 "Open the workbook in a spreadsheet program and paste the formulas as values"
             )
-        grid.append((line, [_shown(value) for value in row]))
+        grid.append((line, [_shown(cell) for cell in row]))
     width = max((len(cells) for _, cells in grid), default=0)
     return [(line, cells + [""] * (width - len(cells))) for line, cells in grid if any(cells)]
 
 
-def _shown(value: Any) -> str:
+def _shown(cell: Any) -> str:
+    value = cell.value
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
-    if isinstance(value, float):
-        return f"{value:.15g}"
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        number = Formatted(formatted(value, cell.number_format))
+        number.bare = formatted(value, "General")
+        return number
     return "" if value is None else str(value).replace("_x000D_", "").replace("\r\n", "\n")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wikiskill.core.task import Task
-from wikiskill.tasks.duplicates import originals
+from wikiskill.tasks.duplicates import joined, originals
 
 
 @dataclass(frozen=True)
@@ -34,20 +34,3 @@ def evidence_units(tasks: Sequence[Task], seen: Sequence[Task]) -> Units:
     for position, unit in zip(kept, units, strict=True):
         groups[unit].append(tasks[position].id)
     return Units(list(groups.values()), leaked)
-
-
-def joined(tasks: Sequence[Task], original: Sequence[int]) -> list[int]:
-    """A number for each task, shared by the tasks that an original or a `group` links."""
-    parent = {number: number for number in original}
-
-    def root(number: int) -> int:
-        while parent[number] != number:
-            parent[number] = parent[parent[number]]
-            number = parent[number]
-        return number
-
-    first: dict[str, int] = {}
-    for task, number in zip(tasks, original, strict=True):
-        if task.group:
-            parent[root(number)] = root(first.setdefault(task.group, number))
-    return [root(number) for number in original]

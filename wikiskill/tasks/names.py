@@ -19,6 +19,11 @@ NAMES = {
     "files": ("files file attachments attachment",),
     "group": ("splitgroup",),
 }
+_CONTEXT = re.compile(
+    r"(?:instruction|context|passage|paragraph|article|document|story|background|premise|hypothesis"
+    r"|systemprompt|(?:answer|multiple)?(?:choice|option)|candidate|alternative)s?"
+    r"|(?:choice|option|ending|context|passage)(?:[a-j]|\d+)|op[a-e]"
+)
 _QUALIFIER = re.compile(
     r"^(?:expected|correct|gold|right|final|customer|user|ticket|assigned)|text$"
 )
@@ -38,6 +43,14 @@ def candidates(role: str, columns: list[str]) -> list[str]:
         if found := [column for column in columns if _forms(column) & set(group.split())]:
             return found
     return []
+
+
+def context_columns(columns: list[str]) -> list[str]:
+    """Those that a question cannot be answered without: an instruction, a passage, the choices."""
+    letters = {plain(column) for column in columns} & set("abcdefghij")
+    if not letters >= {"a", "b"}:
+        letters = set()
+    return [c for c in columns if plain(c) in letters or _CONTEXT.fullmatch(plain(c))]
 
 
 def _forms(column: str) -> set[str]:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Split, Task
-from wikiskill.tasks import names
+from wikiskill.tasks import columns, names
+from wikiskill.tasks.grids import Formatted
 from wikiskill.tasks.table import Table, cell_text, read_table
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import label_key
@@ -34,11 +36,26 @@ class TaskSource:
     files: dict[str, Path | bytes] = field(default_factory=dict)
     """Workspace paths, and their content or where it is now."""
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Unlike the notes, these are shown even when the tasks have not changed."""
+
+    def __post_init__(self) -> None:
+        self._uses = Counter[str]()
+        given = self.tasks
+        self.tasks = []
+        for task in given:
+            self.add(task, self.splits.get(task.id))
 
     def add(self, task: Task, split: Split | None = None) -> None:
-        self.tasks.append(task)
+        """Scores are kept by id, so a repeated id is numbered: 7, 7~2, 7~3."""
+        name = task.id
+        while self._uses[name]:
+            self._uses[task.id] += 1
+            name = f"{task.id}~{self._uses[task.id]}"
+        self._uses[name] = 1
+        self.tasks.append(task if name == task.id else task.model_copy(update={"id": name}))
         if split:
-            self.splits[task.id] = split
+            self.splits[name] = split
 
     def attach(self, file: Path | bytes, suffix: str = "") -> str:
         """The workspace path under which a file is frozen with the tasks."""
@@ -57,34 +74,45 @@ def _content(file: Path | bytes) -> bytes:
     return file.read_bytes() if isinstance(file, Path) else file
 
 
-def read_tasks(path: Path, settings: Settings, needs_answers: bool = True) -> TaskSource:
+def read_tasks(
+    path: Path, settings: Settings, needs_answers: bool = True, frozen: Sequence[Task] = ()
+) -> TaskSource:
     table = read_table(path, settings.sheet, settings.encoding)
-    return tasks_from(table, settings, needs_answers, path.parent)
+    return tasks_from(table, settings, needs_answers, path.parent, frozen)
 
 
-def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Path) -> TaskSource:
-    inputs, answer = _columns(table.columns, settings, needs_answers)
+def tasks_from(
+    table: Table, settings: Settings, needs_answers: bool, folder: Path, frozen: Sequence[Task] = ()
+) -> TaskSource:
+    source = TaskSource()
+    inputs, answer = columns.input_and_answer(table.columns, settings, needs_answers)
+    if not settings.input:
+        main = inputs[0]
+        inputs = wanted_inputs = columns.with_context(table, main, answer)
+        if frozen and len(inputs) > 1:
+            inputs = columns.as_frozen(table, inputs, main, frozen)
+        if missing := [column for column in wanted_inputs if column not in inputs]:
+            source.warnings.append(
+                f"Warning: this workspace's tasks were made without {', '.join(missing)}, and stay "
+                "so. To give the agent those columns too, name a new workspace with -w DIR."
+            )
     others = [column for column in table.columns if column not in (*inputs, answer)]
     role = {}
     for kind in ("id", "split", "files", "group"):
         matches = names.candidates(kind, others)
         role[kind] = matches[0] if matches else ""
-    source = TaskSource()
     skipped = []
-    taken = Counter[str]()
     for row, place in zip(table.rows, table.places, strict=True):
-        parts = {column: cell_text(row.get(column)) for column in inputs}
+        text = columns.input_text(row, inputs)
         gold = cell_text(row.get(answer))
-        if not any(parts.values()) or (needs_answers and not gold):
+        if not text or (needs_answers and not gold):
             skipped.append(place)
             continue
-        labelled = "\n".join(f"{column}: {part}" for column, part in parts.items() if part)
-        text = labelled if len(inputs) > 1 else parts[inputs[0]]
-        files = _attachments(row.get(role["files"]), folder, place, source)
-        name = cell_text(row.get(role["id"])) or f"t-{digest(text, files)[:8]}"
-        taken[name] += 1
+        attached = _attachments(row.get(role["files"]), folder, place)
+        stored = {file: source.attach(file) for _, file in attached}
+        files = _named(attached, folder, stored)
         task = Task(
-            id=name if taken[name] == 1 else f"{name}~{taken[name]}",
+            id=cell_text(row.get(role["id"])) or _made_up_id(row, inputs, attached, stored),
             input=text,
             answer=gold,
             files=files,
@@ -102,47 +130,14 @@ def tasks_from(table: Table, settings: Settings, needs_answers: bool, folder: Pa
         if len(skipped) > 5:
             shown += ", ..."
         source.notes.append(f"Left out {len(skipped)} with no input or no answer: {shown}.")
+    used = {*inputs, answer, *role.values()}
+    if unused := [column for column in table.columns if column not in used]:
+        source.notes.append(
+            f"Unused columns: {', '.join(column[:40] for column in unused)}. "
+            "--input takes several, joined by commas."
+        )
     source.notes.insert(0, f"Input column: {', '.join(inputs)}. Answer column: {answer or 'none'}.")
     return source
-
-
-def _columns(columns: list[str], settings: Settings, needs_answers: bool) -> tuple[list[str], str]:
-    listing = f"The columns are: {', '.join(repr(column[:40]) for column in columns[:30])}."
-
-    def named(wanted: str, flag: str) -> list[str]:
-        for parts in ([wanted], wanted.split(",")):
-            found = []
-            for part in parts:
-                exact = [column for column in columns if column == part]
-                loose = [column for column in columns if names.plain(column) == names.plain(part)]
-                found.append(exact or loose)
-            if all(found):
-                return [matches[0] for matches in found]
-        raise InputError(f"There is no column '{wanted}'. {listing} Give one of them to {flag}.")
-
-    def obvious(role: str, used: list[str]) -> list[str]:
-        return names.candidates(role, [column for column in columns if column not in used])
-
-    answers = named(settings.answer, "--answer")[:1] if settings.answer else []
-    inputs = named(settings.input, "--input") if settings.input else obvious("input", answers)
-    answers = answers or obvious("answer", inputs)
-    rest = [c for c in columns if c not in inputs + answers and not names.is_known(c)]
-    if len(columns) == 2 and len(rest) == 1:
-        inputs = inputs or rest
-        answers = answers or rest
-    missing = []
-    if len(inputs) != 1 and not settings.input:
-        missing.append("--input COLUMN")
-    if len(answers) > 1 or (needs_answers and not answers):
-        missing.append("--answer COLUMN")
-    if missing:
-        raise InputError(
-            f"It is not clear which columns to use. {listing} Add {' '.join(missing)}."
-        )
-    if set(inputs) & set(answers):
-        raise InputError("--input includes the answer column, which gives it away. Choose another.")
-    answer = answers[0] if answers else ""
-    return inputs, answer
 
 
 def _split(value: str, place: str) -> Split | None:
@@ -151,9 +146,10 @@ def _split(value: str, place: str) -> Split | None:
     return _SPLIT_NAMES.get(label_key(value))
 
 
-def _attachments(value: Any, folder: Path, place: str, source: TaskSource) -> dict[str, str]:
+def _attachments(value: Any, folder: Path, place: str) -> list[tuple[str, Path]]:
+    """Each file with its short name, which starts at the file or folder that the cell lists."""
     listed = value if isinstance(value, list) else re.split(r"[;\n]", cell_text(value))
-    files = {}
+    files = []
     for name in filter(None, (cell_text(item).replace("\\", "/") for item in listed)):
         path = (folder / name).resolve()
         if not path.is_relative_to(folder.resolve()) or not path.exists():
@@ -163,5 +159,33 @@ def _attachments(value: Any, folder: Path, place: str, source: TaskSource) -> di
             )
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             if file.is_file() and not file.is_symlink():
-                files[file.relative_to(path.parent).as_posix()] = source.attach(file)
+                files.append((file.relative_to(path.parent).as_posix(), file))
     return files
+
+
+def _named(
+    attached: list[tuple[str, Path]], folder: Path, stored: dict[Path, str]
+) -> dict[str, str]:
+    """Where short names clash, all the files keep their paths from the task file's folder."""
+    if not attached:
+        return {}
+    short = {name: stored[file] for name, file in attached}
+    folders = {parent.as_posix() for name in short for parent in Path(name).parents}
+    if len(short) == len(set(attached)) and not folders & short.keys():
+        return short
+    return {file.relative_to(folder.resolve()).as_posix(): stored[file] for _, file in attached}
+
+
+def _made_up_id(
+    row: dict[str, Any],
+    inputs: list[str],
+    attached: list[tuple[str, Path]],
+    stored: dict[Path, str],
+) -> str:
+    """From bare values and short names, so that a task keeps its id however these are shown."""
+    cells = {column: row.get(column) for column in inputs}
+    bare = {
+        name: cell.bare if isinstance(cell, Formatted) else cell for name, cell in cells.items()
+    }
+    files = {name: stored[file] for name, file in attached}
+    return f"t-{digest(columns.input_text(bare, inputs), files)[:8]}"

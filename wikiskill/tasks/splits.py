@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from wikiskill.core.errors import InputError
 from wikiskill.core.task import SPLITS, Split, Task
+from wikiskill.tasks.duplicates import joined, originals
 from wikiskill.tasks.reader import TaskSource
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import fold, label_key
@@ -14,6 +15,7 @@ Splits = Mapping[Split, Sequence[Task]]
 
 SHARES: dict[Split, float] = {"train": 0.4, "validation": 0.3, "test": 0.3}
 MAX_LABELS = 100
+"""With more, labels must repeat more to count as labels, and splits are not stratified."""
 
 
 def duplicate_key(task: Task) -> str:
@@ -33,7 +35,13 @@ def labels_of(tasks: Sequence[Task]) -> list[str]:
     short = all(
         0 < len(label) <= 60 and "\n" not in label and label[0] not in "{[" for label in labels
     )
-    return labels if short and 2 <= len(labels) <= min(MAX_LABELS, len(tasks) / 2) else []
+    if len(labels) > MAX_LABELS:
+        # Answers to open questions repeat too, but leave a long tail of those that occur once.
+        once = sum(counts.total() == 1 for counts in spellings.values())
+        repeat = len(labels) <= len(tasks) / 2.5 and once <= len(tasks) / 10
+    else:
+        repeat = 2 <= len(labels) <= len(tasks) / 2
+    return labels if short and repeat else []
 
 
 def split_tasks(source: TaskSource, seed: int, earlier: Splits, limit: int | None = None) -> Splits:
@@ -48,26 +56,76 @@ def split_tasks(source: TaskSource, seed: int, earlier: Splits, limit: int | Non
     open_splits = list(SPLITS)
     if len(given) < 3:
         open_splits = [split for split in SPLITS if split == "train" or split not in given]
-    stratify = bool(labels_of(source.tasks))
+    stratify = 0 < len(labels_of(source.tasks)) <= MAX_LABELS
 
     def stratum(key: str) -> str:
         return fold(groups[key][0].answer) if stratify else ""
 
+    bundles = _bundles(groups, placed, source, earlier, open_splits)
     counts: Counter[Split] = Counter()
-    for key in sorted(groups, key=lambda key: (key not in placed, stratum(key), digest(seed, key))):
-        if key not in placed:
-            placed[key] = min(open_splits, key=lambda s: (counts[s] + 0.5) / SHARES[s])
-        counts[placed[key]] += len(groups[key])
+    for key, split in placed.items():
+        counts[split] += len(groups[key])
+    for bundle in sorted(bundles, key=lambda keys: (stratum(keys[0]), digest(seed, keys[0]))):
+        split = min(open_splits, key=lambda s: (counts[s] + 0.5) / SHARES[s])
+        for key in bundle:
+            placed[key] = split
+            counts[split] += len(groups[key])
     splits = {}
     for split in SPLITS:
         members = [task for key in groups if placed[key] == split for task in groups[key]]
-        splits[split] = _interleaved(members, seed, stratify)[:limit]
+        splits[split] = _limited(
+            _interleaved(members, seed, stratify), limit, earlier.get(split, ())
+        )
     if empty := [split for split in SPLITS if not splits[split]]:
         raise InputError(
             f"No task is left for the {empty[0]} split, out of {len(source.tasks)} usable rows. "
-            "Add tasks: three different ones is the least, and about a hundred can prove a gain."
+            "Add tasks: three different ones is the least, and about a hundred can prove a gain. "
+            "Near-duplicates and the tasks of one split_group count as one."
         )
     return splits
+
+
+def _bundles(
+    groups: Mapping[str, list[Task]],
+    placed: dict[str, Split],
+    source: TaskSource,
+    earlier: Splits,
+    open_splits: list[Split],
+) -> list[list[str]]:
+    """The keys still to place, with near-duplicates together. Those of a placed task join it."""
+    if len(placed) == len(groups):
+        return []
+    keys = [key for key, members in groups.items() for _ in members]
+    old = [(split, task) for split in earlier for task in earlier[split]]
+    tasks = [task for members in groups.values() for task in members]
+    tasks += [task for _, task in old]
+    units = joined(tasks, originals(tasks))
+    unit_of = dict(zip(keys, units, strict=False))
+    taken: dict[int, set[Split]] = defaultdict(set)
+    for key, split in placed.items():
+        taken[unit_of[key]].add(split)
+    for (split, _), unit in zip(old, units[len(keys) :], strict=True):
+        taken[unit].add(split)
+    bundles: dict[int, list[str]] = defaultdict(list)
+    for key in sorted(groups.keys() - placed.keys()):
+        allowed = taken.get(unit_of[key], set())
+        if any(task.id in source.splits for task in groups[key]):
+            allowed = allowed & set(open_splits)  # The user's training rows are never held out.
+        if allowed:
+            placed[key] = min(allowed, key=SPLITS.index)
+        else:
+            bundles[unit_of[key]].append(key)
+    return list(bundles.values())
+
+
+def _limited(tasks: list[Task], limit: int | None, earlier: Sequence[Task]) -> list[Task]:
+    """The tasks in use come last in `earlier`, and keep their places."""
+    if limit is None:
+        return tasks
+    recency = {task.id: number for number, task in enumerate(earlier, 1)}
+    preferred = sorted(tasks, key=lambda task: -recency.get(task.id, 0))
+    kept = {task.id for task in preferred[:limit]}
+    return [task for task in tasks if task.id in kept]
 
 
 def _already_placed(
