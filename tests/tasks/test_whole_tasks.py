@@ -9,7 +9,7 @@ import pytest
 from conftest import cli, write, write_csv
 from scripted import tickets
 
-import wikiskill
+from wikiskill.api.learning import init
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.tasks.reader import TaskSource, read_tasks
@@ -23,7 +23,7 @@ def read(path, **options):
 
 def prepared(**options):
     """The notes of preparing the workspace, and the splits that it then holds."""
-    notes = wikiskill.init("w", **options)
+    notes = init("w", **options)
     return SimpleNamespace(notes=notes, splits=Workspace(Path("w").resolve()).splits())
 
 
@@ -78,6 +78,12 @@ def test_context_columns_reach_the_agent_and_the_rest_are_named(row):
     source = read(write_csv("a.csv", [row | {"answer": "x", "explanation": "It is x"}]))
     assert source.tasks[0].input == "\n".join(f"{name}: {cell}" for name, cell in row.items())
     assert "Unused columns: explanation." in source.notes[-1]
+
+
+def test_an_instruction_is_a_task_but_a_passage_is_not():
+    empty = {"instruction": "", "passage": "", "input": "", "answer": "a"}
+    rows = [empty | {"instruction": "Greet"}, empty | {"passage": "Text"}]
+    assert [task.input for task in read(write_csv("a.csv", rows)).tasks] == ["instruction: Greet"]
 
 
 def test_choices_as_a_list():

@@ -101,11 +101,13 @@ def tasks_from(
     for kind in ("id", "split", "files", "group"):
         matches = names.candidates(kind, others)
         role[kind] = matches[0] if matches else ""
+    # A passage or choices are no task without a question.
+    asking = [column for column in inputs if settings.input or names.is_known(column)] or inputs
     skipped = []
     for row, place in zip(table.rows, table.places, strict=True):
         text = columns.input_text(row, inputs)
         gold = cell_text(row.get(answer))
-        if not text or (needs_answers and not gold):
+        if not columns.input_text(row, asking) or (needs_answers and not gold):
             skipped.append(place)
             continue
         attached = _attachments(row.get(role["files"]), folder, place)
