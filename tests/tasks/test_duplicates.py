@@ -69,6 +69,7 @@ def test_variants_are_one_task(texts):
         ["it is working", "it is not working", "it is working not"],
         ["if a != b", "if a = b", "if a == b", "( [ ]", "[ ( )"],
         ["I can log in", "I can't log in"],
+        ["Send 5 USD to my account", "Send 5 USH to my account"],
         ["Plan A failed", "Plan B failed"],
         ["我想查询北京的天气", "我想查询上海的天气", "我想预订三张火车票", "我想预订五张火车票"],
         ["Hi", "Thanks", "?"],

@@ -20,6 +20,7 @@ from wikiskill.util.hashing import digest
 from wikiskill.util.text import label_key
 
 WORDS_PER_TYPO = 8
+MIN_SENTENCE_WORDS = 4
 MAX_LOOKALIKE_ORIGINALS = 8
 WORDS_PER_ADDED_WORD = 6
 MAX_ADDED_WORDS = 4
@@ -133,7 +134,7 @@ def _differs_by_typos(one: _Text, other: _Text, counts: Counter[str]) -> bool:
     if len(changed) > 2 + len(one.words) // WORDS_PER_TYPO or 2 * len(changed) > len(one.words) + 1:
         return False
     for a, b in changed:
-        if not typos.is_typo(a, b):
+        if not typos.is_typo(a, b, in_sentence=len(one.words) >= MIN_SENTENCE_WORDS):
             return False
         # A replaced letter often makes another word: Iran and Iraq, card and cart.
         if len(a) == len(b) and sorted(a) != sorted(b):
@@ -146,7 +147,8 @@ def _differs_by_typos(one: _Text, other: _Text, counts: Counter[str]) -> bool:
 
 
 def _is_name(word: str, text: _Text) -> bool:
-    return word.title() != word and f" {word.title()}" in text.input
+    spellings = {word.title(), word.upper()} - {word}
+    return any(f" {spelling}" in text.input for spelling in spellings)
 
 
 def _lengthened(texts: Sequence[_Text]) -> list[tuple[int, int]]:

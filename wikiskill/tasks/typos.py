@@ -33,7 +33,7 @@ def lookalikes(vocabulary: Iterable[str]) -> dict[str, str]:
         if len(word) > MAX_WORD_CHARS or (word.isascii() and not word.isalpha()):
             continue
         # Two words that are one edit apart are equal once each has lost at most one letter.
-        shortened = [word[:n] + word[n + 1 :] for n in range(len(word))] if len(word) > 2 else []
+        shortened = [word[:n] + word[n + 1 :] for n in range(len(word))] if len(word) > 1 else []
         for form in (word, *shortened):
             owner = owners.setdefault(form, word)
             if owner != word:
@@ -53,8 +53,11 @@ def _shared(one: str, other: str) -> int:
     return next((n for n in range(size) if one[n] != other[n]), size)
 
 
-def is_typo(one: str, other: str) -> bool:
-    """One letter is added, dropped, replaced or swapped with the next."""
+def is_typo(one: str, other: str, in_sentence: bool) -> bool:
+    """One letter is added, dropped, replaced or swapped with the next.
+
+    A very short word counts only in a sentence, where it is a small part of the whole.
+    """
     left, right = difference(one, other)
     is_swap = len(left) == 2 and left == right[::-1]
     if not is_swap and max(len(left), len(right)) > 1:
@@ -62,8 +65,12 @@ def is_typo(one: str, other: str) -> bool:
     length = max(len(one), len(other))
     if UNSPACED.search(left + right):
         return length >= MIN_CLAUSE_CHARS and not is_decisive(left + right)
-    if not is_swap and (is_decisive(one) or is_decisive(other)):
+    decisive = is_decisive(one) + is_decisive(other)
+    if decisive == 2 or (decisive and not is_swap and (length < 5 or left + right == "t")):
         return False
     if (left + right).isascii() and not (left + right).isalpha():
         return False
-    return length >= (4 if len(left) == len(right) == 1 else 3)
+    shortest = 2 if in_sentence else 3
+    if len(left) == len(right) == 1:
+        shortest += 1
+    return length >= shortest
