@@ -86,6 +86,12 @@ def test_an_instruction_is_a_task_but_a_passage_is_not():
     assert [task.input for task in read(write_csv("a.csv", rows)).tasks] == ["instruction: Greet"]
 
 
+def test_a_task_keeps_its_id_when_columns_move():
+    one = write_csv("a.csv", [{"context": "Text", "input": "Which?", "answer": "x"}])
+    other = write_csv("b.csv", [{"Input": "Which?", "Passage": "Text", "answer": "x"}])
+    assert read(one).tasks[0].id == read(other).tasks[0].id
+
+
 def test_choices_as_a_list():
     row = {"question": "Which?", "options": ["é", "y"], "answer": "y"}
     [task] = read(write("a.jsonl", json.dumps(row))).tasks

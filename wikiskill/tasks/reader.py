@@ -113,8 +113,12 @@ def tasks_from(
         attached = _attachments(row.get(role["files"]), folder, place)
         stored = {file: source.attach(file) for _, file in attached}
         files = _named(attached, folder, stored)
+        name = cell_text(row.get(role["id"]))
+        if not name:
+            short = {short_name: stored[file] for short_name, file in attached}
+            name = _made_up_id(row, inputs, bool(settings.input), short)
         task = Task(
-            id=cell_text(row.get(role["id"])) or _made_up_id(row, inputs, attached, stored),
+            id=name,
             input=text,
             answer=gold,
             files=files,
@@ -179,15 +183,15 @@ def _named(
 
 
 def _made_up_id(
-    row: dict[str, Any],
-    inputs: list[str],
-    attached: list[tuple[str, Path]],
-    stored: dict[Path, str],
+    row: dict[str, Any], inputs: list[str], are_named: bool, files: dict[str, str]
 ) -> str:
-    """From bare values and short names, so that a task keeps its id however these are shown."""
-    cells = {column: row.get(column) for column in inputs}
-    bare = {
-        name: cell.bare if isinstance(cell, Formatted) else cell for name, cell in cells.items()
-    }
-    files = {name: stored[file] for name, file in attached}
-    return f"t-{digest(columns.input_text(bare, inputs), files)[:8]}"
+    """A task keeps it when number formats change, or its context columns' names or order."""
+    bare = {}
+    for column in inputs:
+        cell = row.get(column)
+        bare[column] = cell.bare if isinstance(cell, Formatted) else cell
+    if are_named:
+        text = columns.input_text(bare, inputs)
+    else:
+        text = "\n".join(sorted(filter(None, map(cell_text, bare.values()))))
+    return f"t-{digest(text, files)[:8]}"
