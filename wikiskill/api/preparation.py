@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wikiskill.api.options import portable
-from wikiskill.api.starting_skills import not_yet_imported
+from wikiskill.api.starting_skills import not_yet_imported, skill_notes
 from wikiskill.api.task_sources import read_source
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
@@ -15,6 +15,7 @@ from wikiskill.graders.choosing import obvious_grader
 from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.graders.rubric import read_rubric
 from wikiskill.skills.skill import Skills
+from wikiskill.skills.withholding import TaskFile
 from wikiskill.suites.benchmark import Benchmark
 from wikiskill.tasks.audit import audit
 from wikiskill.tasks.labels import known_labels
@@ -116,7 +117,9 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
     _choose_grader(plan)
     paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
-    plan.new_skills = not_yet_imported(workspace, paths)
+    task_file = TaskFile.of(plan.settings, workspace.root)
+    plan.new_skills = not_yet_imported(workspace, paths, task_file)
+    plan.notes += skill_notes(workspace, paths, plan.new_skills, task_file, plan.splits)
     return plan
 
 

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from wikiskill.core.errors import InputError
+from wikiskill.skills.leaks import held_out_warnings
 from wikiskill.skills.skill import Skills, named_skills
+from wikiskill.skills.withholding import TaskFile, left_out_notes
+from wikiskill.tasks.splits import Splits
 from wikiskill.workspace.layout import Workspace
 
 
-def not_yet_imported(workspace: Workspace, paths: Sequence[str]) -> Skills:
+def not_yet_imported(workspace: Workspace, paths: Sequence[str], task_file: TaskFile) -> Skills:
     """Naming a starting skill again must not undo what was learned on top of it."""
-    named = [skill for path in paths for skill in named_skills((workspace.root / path).resolve())]
+    found = [named_skills((workspace.root / path).resolve()) for path in paths]
+    named = [skill for skills in found for skill in task_file.removed_from(skills)]
     start, now = workspace.starting_skills(), workspace.skills()
     new = [skill for skill in named if skill not in (start.get(skill.name), now.get(skill.name))]
     for skill in new:
@@ -21,3 +25,16 @@ def not_yet_imported(workspace: Workspace, paths: Sequence[str]) -> Skills:
                 f"would replace it. Edit {workspace.root / 'skills' / skill.name} instead."
             )
     return Skills(new)
+
+
+def skill_notes(
+    workspace: Workspace, paths: Sequence[str], new: Skills, task_file: TaskFile, splits: Splits
+) -> list[str]:
+    """What was left out of the skills, and which of their files still hold held-out answers."""
+    notes = []
+    for path in [*paths, "skills"]:
+        notes += left_out_notes((workspace.root / path).resolve(), task_file)
+    skills = task_file.removed_from(Skills([*workspace.skills(), *new]))
+    held_out = [*splits.get("validation", ()), *splits.get("test", ())]
+    notes += [f"Warning: {warning}" for warning in held_out_warnings(skills, held_out)]
+    return list(dict.fromkeys(notes))

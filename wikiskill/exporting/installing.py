@@ -1,10 +1,11 @@
 """Export: stage the skill, back up what it replaces, then move it into place."""
 
 import shutil
+import stat
 import tempfile
 import time
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from wikiskill.agents.retrieval import Retriever
@@ -14,9 +15,20 @@ from wikiskill.core.results import Proof
 from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.evaluation.claims import current_proof
 from wikiskill.evaluation.proof import describe
-from wikiskill.exporting.review import warnings
+from wikiskill.exporting.leftovers import carry_over, leftovers
+from wikiskill.exporting.review import removals, warnings
 from wikiskill.exporting.spec import valid_contents
-from wikiskill.skills.skill import SKILL_FILE, diff, named_skills, write_files
+from wikiskill.skills.files import (
+    Executable,
+    executables,
+    is_program,
+    list_folder,
+    read_file,
+    write_files,
+)
+from wikiskill.skills.leaks import held_out_warnings
+from wikiskill.skills.skill import SKILL_FILE, diff, named_skills
+from wikiskill.skills.withholding import left_out_notes
 from wikiskill.workspace.layout import Workspace, locate
 
 CLIENT_FOLDERS = {
@@ -47,7 +59,8 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
     place = Workspace.open(workspace)
     skills = place.skills()
     proof = current_proof(place, skills)
-    training = place.splits().get("train", [])
+    splits = place.splits()
+    training = splits.get("train", [])
     if not len(skills):
         raise InputError(
             "No skill has been accepted yet. See `wikiskill log`, or run `wikiskill evolve "
@@ -68,14 +81,20 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
         target = folder / skill.name
         if as_zip:
             target = Path(f"{skill.name}.zip" if to == "zip" else to)
-        before = _existing(target, skill.name)
-        if before != contents:
+        kept = leftovers(target, place.task_file())
+        before = _existing(target, skill.name, kept)
+        if before != contents or executables(before) != executables(contents):
             if before:
                 backups.append(str(_back_up(target, place)))
                 changes.append(diff(_under(skill.name, before), _under(skill.name, contents)))
-            _install(target, skill.name, contents, as_zip)
+            _install(target, skill.name, contents, as_zip, kept)
+        if shown := [name for name in kept if not Path(name).name.startswith((".", "__"))]:
+            notes.append(f"{target} keeps what is no part of the export: {', '.join(shown)}.")
         paths.append(str(target))
         notes += adjusted + warnings(skill, training)
+    notes += held_out_warnings(skills, [*splits.get("validation", ()), *splits.get("test", ())])
+    notes += removals(place.starting_skills(), skills)
+    notes += left_out_notes(place.root / "skills", place.task_file())
     if not proof or proof.verdict != "proven":
         notes.insert(0, "It is not proven that these skills help.")
     return Exported(
@@ -123,20 +142,36 @@ def _provenance(version: str, proof: Proof | None) -> dict[str, str]:
     return {f"wikiskill-{name}": value for name, value in fields.items()}
 
 
-def _existing(target: Path, name: str) -> dict[str, bytes]:
+def _existing(target: Path, name: str, kept: Sequence[str]) -> dict[str, bytes]:
     if target.is_dir():
         files = {f.relative_to(target).as_posix(): f for f in target.rglob("*") if f.is_file()}
         if files and SKILL_FILE.lower() not in map(str.lower, files):
             raise InputError(
                 f"{target} exists and is not a skill. Move it, or choose another --to."
             )
-        return {path: file.read_bytes() for path, file in files.items()}
+        files = list_folder(target).files
+        return {path: read_file(file) for path, file in files.items() if path not in kept}
     if zipfile.is_zipfile(target):
         with zipfile.ZipFile(target) as archive:
             return {
-                path.removeprefix(f"{name}/"): archive.read(path) for path in archive.namelist()
+                entry.filename.removeprefix(f"{name}/"): _unzipped(archive, entry)
+                for entry in archive.infolist()
             }
     return {target.name: target.read_bytes()} if target.exists() else {}
+
+
+def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    data = archive.read(entry)
+    has_run_bit = entry.external_attr >> 16 & stat.S_IXUSR
+    return Executable(data) if has_run_bit and not is_program(data) else data
+
+
+def _zip(file: Path, contents: Mapping[str, bytes]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        for path, data in contents.items():
+            entry = zipfile.ZipInfo(path, time.localtime()[:6])
+            entry.external_attr = (stat.S_IFREG | (0o755 if is_program(data) else 0o644)) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
 
 
 def _back_up(target: Path, workspace: Workspace) -> Path:
@@ -150,16 +185,17 @@ def _back_up(target: Path, workspace: Workspace) -> Path:
     return copy
 
 
-def _install(target: Path, name: str, contents: Mapping[str, bytes], as_zip: bool) -> None:
+def _install(
+    target: Path, name: str, contents: Mapping[str, bytes], as_zip: bool, kept: Sequence[str]
+) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".wikiskill-", dir=target.parent) as staging:
         staged = Path(staging) / "new"
         if as_zip:
-            with zipfile.ZipFile(staged, "w", zipfile.ZIP_DEFLATED) as archive:
-                for path, data in contents.items():
-                    archive.writestr(f"{name}/{path}", data)
+            _zip(staged, _under(name, contents))
         else:
             write_files(staged, contents)
+            carry_over(kept, target, staged)
         if target.exists() or target.is_symlink():
             target.rename(Path(staging) / "old")
         staged.rename(target)

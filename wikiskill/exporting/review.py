@@ -4,11 +4,17 @@ import re
 from collections.abc import Sequence
 
 from wikiskill.core.task import Task
-from wikiskill.skills.skill import Skill
+from wikiskill.skills.changes import lines_of, missing_lines
+from wikiskill.skills.files import is_program
+from wikiskill.skills.skill import Skill, Skills
 from wikiskill.util.redact import Redactor
-from wikiskill.util.text import fold, plural
+from wikiskill.util.text import fold, one_line, plural
 
 COPIED_FROM_CHARS = 20
+# What the Agent Skills specification advises for a SKILL.md.
+ADVISED_LINES = 500
+ADVISED_TOKENS = 5000
+BYTES_PER_TOKEN = 4
 _PERSONAL = {
     "an email address": r"[\w.+-]{1,64}@[\w-]{1,63}\.[\w.]{2,}",
     "a phone number": r"\+\d[\d ().-]{7,16}\d|\(?\b\d{3}\)?[ .-]\d{3}[ .-]\d{4}\b",
@@ -25,7 +31,7 @@ def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
     found = [
         f"review the script {path} before an agent runs it."
         for path, data in skill.files.items()
-        if path.startswith("scripts/") or path.endswith(_SCRIPT_ENDINGS) or data.startswith(b"#!")
+        if path.startswith("scripts/") or path.endswith(_SCRIPT_ENDINGS) or is_program(data)
     ]
     if re.search(r"!`[^`\n]+`", skill.body):
         found.append("it has a !`command`, which some clients run when they load the skill.")
@@ -41,4 +47,32 @@ def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
     ]
     if Redactor()(text) != text:
         found.append("it holds what looks like a secret key.")
+    lines = len(skill.text.splitlines())
+    tokens = len(skill.text.encode(errors="replace")) // BYTES_PER_TOKEN
+    if lines > ADVISED_LINES or tokens > ADVISED_TOKENS:
+        found.append(
+            f"its size is {plural(lines, 'line')} and about {tokens:,} tokens, where the Agent "
+            f"Skills advice is at most {ADVISED_LINES} lines and {ADVISED_TOKENS:,} tokens. "
+            "`wikiskill compact --skills` finds rules that can go."
+        )
     return [f"{skill.name}: {warning}" for warning in found]
+
+
+def removals(start: Skills, skills: Skills) -> list[str]:
+    """Each line and file of the starting skills that is gone."""
+    found = []
+    for old in start:
+        new = skills.get(old.name)
+        if not new:
+            found.append(f"{old.name}: this starting skill was removed.")
+            continue
+        found += [
+            f"{old.name}: a line of the starting skill was removed or changed: {one_line(line)}"
+            for line in missing_lines(lines_of(old), new)
+        ]
+        found += [
+            f"{old.name}: the starting skill's file {path} was removed."
+            for path in old.files
+            if path not in new.files
+        ]
+    return found

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError
+from wikiskill.skills.files import executables, list_folder, read_file
+from wikiskill.skills.files import write_files as write_files
 from wikiskill.util import yamlish
 from wikiskill.util.encoding import decode
 from wikiskill.util.hashing import digest
@@ -80,7 +82,10 @@ class Skills:
 
     @cached_property
     def version(self) -> str:
-        return digest({path: data.hex() for path, data in self.contents.items()})[:12]
+        contents = {path: data.hex() for path, data in self.contents.items()}
+        if programs := executables(self.contents):
+            return digest(contents, programs)[:12]
+        return digest(contents)[:12]
 
     @cached_property
     def prompt(self) -> str:
@@ -90,15 +95,6 @@ class Skills:
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         write_files(folder, self.contents)
-
-
-def write_files(folder: Path, contents: Mapping[str, bytes]) -> None:
-    for name, data in contents.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
-        if data.startswith(b"#!"):
-            path.chmod(0o755)
 
 
 def split_frontmatter(text: str) -> tuple[dict[str, Any], str]:
@@ -133,15 +129,8 @@ def _summary(body: str) -> str:
 
 def read_skills(path: Path, keep_folder_names: bool = False) -> Skills:
     """From a SKILL.md, a skill's folder, or a folder of such folders."""
-    if path.is_file():
-        files = [path]
-    else:
-        files = _skill_files(path)
-        if not files:
-            for folder in sorted(path.glob("*/")):
-                files += _skill_files(folder)
     skills: dict[str, Skill] = {}
-    for file in files:
+    for file in _found_at(path):
         skill = _read_skill(file, keep_folder_names)
         if skills.setdefault(skill.name, skill) is not skill:
             raise InputError(f"Two skills in {path} are named '{skill.name}'. Rename one.")
@@ -154,6 +143,19 @@ def named_skills(path: Path) -> Skills:
     if not len(skills):
         raise InputError(f"There is no SKILL.md in {path} or one level below. Check the path.")
     return skills
+
+
+def skill_folders(path: Path) -> list[Path]:
+    """The folders whose files `read_skills` bundles."""
+    return [file.parent for file in _found_at(path) if file.name.lower() == SKILL_FILE.lower()]
+
+
+def _found_at(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    if files := _skill_files(path):
+        return files
+    return [file for folder in sorted(path.glob("*/")) for file in _skill_files(folder)]
 
 
 def _skill_files(folder: Path) -> list[Path]:
@@ -169,21 +171,12 @@ def _read_skill(file: Path, keep_folder_name: bool) -> Skill:
     text = decode(file.read_bytes())
     own_name = "" if keep_folder_name else str(split_frontmatter(text)[0].get("name", ""))
     chosen = slug(own_name, folder.name if in_own_folder else file.stem)
-    return Skill.parse(text, chosen, {name: path.read_bytes() for name, path in extras.items()})
+    return Skill.parse(text, chosen, {name: read_file(path) for name, path in extras.items()})
 
 
 def _bundled_files(folder: Path, skill_file: str) -> dict[str, Path]:
-    """A skill's other files by relative path, without hidden ones or links out of the folder."""
-    files = {}
-    for path in sorted(folder.rglob("*")):
-        name = path.relative_to(folder)
-        if name.as_posix() in (skill_file, PURPOSE_FILE):
-            continue
-        if any(part.startswith(".") or part == "__pycache__" for part in name.parts):
-            continue
-        if path.is_file() and path.resolve().is_relative_to(folder):
-            files[name.as_posix()] = path
-    return files
+    files = list_folder(folder).files
+    return {name: path for name, path in files.items() if name not in (skill_file, PURPOSE_FILE)}
 
 
 def diff(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> str:

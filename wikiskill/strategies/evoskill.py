@@ -10,6 +10,7 @@ from wikiskill.core.schema import choice, obj
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
+from wikiskill.skills.unwrapping import unwrapped
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
 from wikiskill.util.text import one_line, slug
 
@@ -84,7 +85,7 @@ class EvoSkill:
         )
         if not written:
             raise ReplyError("the skill writer's reply could not be used")
-        new = Skill.parse(written["instructions"], name)
+        new = Skill.parse(unwrapped(written["instructions"]), name)
         skill = replace(
             old or new, body=new.body, description=one_line(written["description"], 1000) or name
         )

@@ -4,7 +4,7 @@ import base64
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -16,7 +16,9 @@ from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.core.settings_file import read_settings
 from wikiskill.core.task import SPLITS, Split, Task
 from wikiskill.core.trace import Trace
+from wikiskill.skills.files import Executable, executables, is_in_evals
 from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
+from wikiskill.skills.withholding import TaskFile
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import slug
 from wikiskill.workspace.store import OWNED, Store
@@ -101,22 +103,31 @@ class Workspace(Store):
         for file in self.root.glob(f"skills/*/{SKILL_FILE}"):
             if (name := slug(file.parent.name, "skill")) != file.parent.name:
                 raise InputError(f"{file.parent} is not a valid skill name. Rename it to {name}.")
-        return read_skills(self.root / "skills", keep_folder_names=True)
+        return self._without_task_file(read_skills(self.root / "skills", keep_folder_names=True))
+
+    def task_file(self) -> TaskFile:
+        return TaskFile.of(self.settings(), self.root)
+
+    def _without_task_file(self, skills: Skills) -> Skills:
+        if not any(skill.files for skill in skills):
+            return skills
+        return self.task_file().removed_from(skills)
 
     def starting_skills(self) -> Skills:
         return self.version(self.read(START).strip())
 
     def version(self, version: str) -> Skills:
         """Any set of skills that was ever scored."""
-        saved = json.loads(self.read(_version_path(version)) or "[]")
-        return Skills(
-            Skill.parse(
-                entry[SKILL_FILE],
-                entry["name"],
-                {path: base64.b64decode(data) for path, data in entry["files"].items()},
-            )
-            for entry in saved
-        )
+        if not version or version == Skills().version or self.read(_version_path(version)):
+            return self._saved_skills(version)
+        # Skills that were saved with their evals/ or the task file have a new version without.
+        files = sorted(self.root.glob(_version_path("*")))
+        saved = (self._saved_skills(file.stem) for file in files)
+        return next((skills for skills in saved if skills.version == version), Skills())
+
+    def _saved_skills(self, version: str) -> Skills:
+        entries = json.loads(self.read(_version_path(version)) or "[]")
+        return self._without_task_file(Skills(map(_skill_from, entries)))
 
     def installing(self, skills: Skills) -> Files:
         """What turns skills/ into these skills. Unchanged ones keep their bytes."""
@@ -124,7 +135,7 @@ class Workspace(Store):
         files: dict[str, bytes | None] = {}
         for name in {*now.names, *skills.names}:
             old, new = now.get(name), skills.get(name)
-            if old != new:
+            if not old or not new or Skills([old]).version != Skills([new]).version:
                 gone = [*(old.contents if old else ()), *([] if new else [PURPOSE_FILE])]
                 files |= {f"skills/{name}/{path}": None for path in gone}
                 files |= {
@@ -163,15 +174,27 @@ def saving_tasks(split: Split, tasks: Sequence[Task], folder: str = "tasks") -> 
 
 
 def saving_version(skills: Skills) -> Files:
-    entries = [
-        {
-            "name": skill.name,
-            SKILL_FILE: skill.text,
-            "files": {path: base64.b64encode(data).decode() for path, data in skill.files.items()},
-        }
-        for skill in skills
-    ]
-    return {_version_path(skills.version): to_json(entries, 1) + "\n"}
+    return {_version_path(skills.version): to_json(list(map(_entry_for, skills)), 1) + "\n"}
+
+
+def _entry_for(skill: Skill) -> dict[str, Any]:
+    entry: dict[str, Any] = {
+        "name": skill.name,
+        SKILL_FILE: skill.text,
+        "files": {path: base64.b64encode(data).decode() for path, data in skill.files.items()},
+    }
+    if programs := executables(skill.files):
+        entry["executable"] = programs
+    return entry
+
+
+def _skill_from(entry: dict[str, Any]) -> Skill:
+    files = {}
+    for path, encoded in entry["files"].items():
+        if not is_in_evals(path):
+            data = base64.b64decode(encoded)
+            files[path] = Executable(data) if path in entry.get("executable", ()) else data
+    return Skill.parse(entry[SKILL_FILE], entry["name"], files)
 
 
 def scorecard_path(split: Split, setup: str, version: str) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
+from wikiskill.skills.files import Executable, read_file
 from wikiskill.util.encoding import decode
 from wikiskill.workspace.git import Git
 
@@ -79,7 +80,8 @@ class Store:
         }
         if encoded:
             self.adopt_edits()
-            transaction = {"files": encoded, "message": message}
+            programs = [path for path in encoded if isinstance(files[path], Executable)]
+            transaction = {"files": encoded, "executable": programs, "message": message}
             self._write(self._pending, json.dumps(transaction).encode(), durable=True)
             self._apply(transaction)
 
@@ -96,13 +98,18 @@ class Store:
             raise InputError(f"{path} leads out of the workspace. Replace the link with a copy.")
         if content is None or not file.exists():
             return file.exists() or content is not None
-        return file.read_bytes() != _bytes(content)
+        saved = read_file(file)
+        if isinstance(saved, Executable) != isinstance(content, Executable):
+            return True
+        return saved != _bytes(content)
 
     def _apply(self, transaction: dict[str, Any]) -> None:
         for path, content in transaction["files"].items():
             file = self.root / path
             if content is not None:
                 self._write(file, base64.b64decode(content))
+                if path in transaction.get("executable", ()):
+                    file.chmod(0o755)
             elif file.exists():
                 file.unlink()
                 with contextlib.suppress(OSError):

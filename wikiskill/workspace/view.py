@@ -4,6 +4,7 @@ from pathlib import Path
 
 from wikiskill.core.history import CurationRecord, Iteration
 from wikiskill.core.trace import Trace
+from wikiskill.skills.files import evals_folders
 from wikiskill.skills.skill import Skills
 from wikiskill.workspace.layout import Workspace
 
@@ -24,7 +25,9 @@ class TrainingView:
     def listing(self, path: str) -> list[str] | None:
         """The names in a folder, or None if it is not one."""
         folder = self._check(path)
-        return sorted(child.name for child in folder.iterdir()) if folder.is_dir() else None
+        if not folder.is_dir():
+            return None
+        return sorted(child.name for child in folder.iterdir() if not self._is_withheld(child))
 
     def exists(self, path: str) -> bool:
         return (self._workspace.root / path).exists()
@@ -40,6 +43,9 @@ class TrainingView:
     def skills(self) -> Skills:
         return self._workspace.skills()
 
+    def starting_skills(self) -> Skills:
+        return self._workspace.starting_skills()
+
     def version(self, version: str) -> Skills:
         return self._workspace.version(version)
 
@@ -54,9 +60,22 @@ class TrainingView:
     def _check(self, path: str) -> Path:
         file = self._workspace.root / path
         if not self._is_readable(file):
-            raise PermissionError(f"{path} leads outside wiki/, raw/ and skills/")
+            raise PermissionError(f"{path} leads outside wiki/, raw/ and skills/, or to answers")
         return file
 
     def _is_readable(self, file: Path) -> bool:
         target = file.resolve()
-        return any(target.is_relative_to(self._workspace.root / folder) for folder in READABLE)
+        is_inside = any(target.is_relative_to(self._workspace.root / f) for f in READABLE)
+        return is_inside and not self._is_withheld(file)
+
+    def _is_withheld(self, file: Path) -> bool:
+        """A skill's evals/ and the task file, which may have been put in skills/ by hand."""
+        skills = self._workspace.root / "skills"
+        if not file.exists() or skills not in file.resolve().parents:
+            return False
+        target = file.resolve()
+        name, *inside = target.relative_to(skills).parts
+        if any(target.is_relative_to(evals) for evals in evals_folders(skills / name)):
+            return True
+        task_file = self._workspace.task_file()
+        return target.is_file() and task_file.matches("/".join(inside), target.read_bytes())

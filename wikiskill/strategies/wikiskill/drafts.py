@@ -10,6 +10,7 @@ from wikiskill.core.schema import EDITS, array, choice, obj, string
 from wikiskill.core.trace import Trace
 from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill
+from wikiskill.skills.unwrapping import unwrapped
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.guards import checked_skill
 from wikiskill.strategies.wikiskill.combining import combined
@@ -92,8 +93,9 @@ class FreeDraft:
         old = self.turn.skills.get(name)
         if not name:
             raise ReplyError("`name` is missing. Use lower-case English words joined by hyphens.")
-        if proposal["action"] == "create":
-            text = proposal.get("skill_md", "")
+        is_rewrite = proposal["action"] == "create"
+        if is_rewrite:
+            text = unwrapped(proposal.get("skill_md", ""))
         elif old:
             text = apply_edits(old.text, map(Edit.model_validate, proposal.get("edits", [])))
         else:
@@ -104,7 +106,7 @@ class FreeDraft:
         if not skill.body:
             raise ReplyError("The skill has no instructions. `create` needs `skill_md`.")
         frontmatter = {**(old.frontmatter if old else {}), **skill.frontmatter}
-        return checked_skill(self.turn, replace(skill, frontmatter=frontmatter), old)
+        return checked_skill(self.turn, replace(skill, frontmatter=frontmatter), old, is_rewrite)
 
     def _files(self, proposal: dict[str, Any]) -> Mapping[str, bytes]:
         files = {entry["path"]: entry["content"] for entry in proposal.get("files", [])}
