@@ -61,6 +61,7 @@ LABELS = rows(
         "This is a billing issue, not a shipping issue.", "billing.\nIt is not about returns.",
         "I'm not sure, but I think it is billing.", "Billing. Shipping is mentioned too.",
         "This is billing because shipping was charged twice.", "Billing is the best fit; shipping is minor.",
+        "It mentions shipping, but the real issue is billing.", "Billing or shipping? Billing.",
         "Billing, shipping fee charged twice", "1. billing", "The correct category is billing. Shipping was fine.",
     ]),
     (DESKS, None, [
@@ -73,6 +74,8 @@ LABELS = rows(
         "The answer is not billing.", "Billing is wrong.", "Neither billing nor shipping.",
         "It is not billing or shipping.", "I can't tell whether it is billing.", "rebilling",
         "This has nothing to do with billing.", "I'm not sure if this is billing.", "billing_address",
+        "billing. shipping. returns.", "I don't believe that this ticket is about billing.",
+        "I can't help with billing questions.", "It is hardly billing",
         "I wouldn't call it billing.", "Anything but billing", "billing\nor\nshipping",
     ]),
     (YES_NO, "no", ["No.", "NO!", "**No** - it lapsed", "The answer is no.", "No it is not.",

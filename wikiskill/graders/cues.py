@@ -29,7 +29,8 @@ OR = (
 AND = r"(?:\b(?:and|und|et|y|и|और)\b|和|と|และ|&)"
 NOT = (
     r"(?:\b(?:not|no|non|never|neither|nor|cannot|isnt|rather than|instead of|other than|unlike"
-    r"|except|anything but|nothing to do with|doubt|unlikely|rules? out|nicht|keine?|pas|não|не"
+    r"|except|anything but|nothing to do with|doubt|unlikely|hardly|rules? out"
+    r"|nicht|keine?|pas|não|не"
     r"|ليس|bukan)\b|n't|不是|并非|不|非|ไม่ใช่|ไม่)"
 )
 NOT_AFTER = (
@@ -40,7 +41,8 @@ NOT_AFTER = (
 )
 REFUSAL = (
     r"\b(?:(?:can ?not|can't|unable to|impossible to|hard to|do not|don't|no way (?:to|of)) "
-    r"(?:really |be )?(?:tell|say|know|knowing|determined?|decide|answer|classify|choose)"
+    r"(?:really |be )?(?:tell|say|know|knowing|determined?|decide|answer|classify|choose"
+    r"|help|assist|assign)"
     r"|not sure|unsure|no idea|not enough information)\b"
 )
 CORRECTION = (
@@ -52,5 +54,5 @@ FILLER = (
     r"|clearly|definitely|probably|most|likely|just|simply|indeed|then|therefore|actually|exactly"
     r"|approximately|roughly|around|equal|to|as|under|related|option|choice|letter|label"
     r"|category|answer|classify|classified|call|consider|considered|look|looks|seem|seems|like"
-    r"|belong|belongs|fall|falls|should|must|es|est|ist)\b"
+    r"|belong|belongs|fall|falls|should|must|very|quite|es|est|ist)\b"
 )

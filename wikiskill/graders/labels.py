@@ -26,8 +26,8 @@ _CALLED_RIGHT = regex.compile(
     r"\)? (?:is|seems|fits) (?:the )?(?:correct|right|best|answer|most likely)\b"
 )
 _PART_OF_A_NAME = regex.compile(r"[^\W_]_+[^\W_]")
-_AFTER_A_COLON = ending(r": ?\(?")
-_PREDICATE = ending(rf"\b(?:it's|(?:it|this|that) is|as|under|but)(?: {cues.FILLER}){{0,3}} \(?")
+_AFTER_A_PROMPT = ending(r"[:?] ?\(?")
+_PREDICATE = ending(rf"\b(?:it's|is|as|under|but)(?: {cues.FILLER}){{0,3}} \(?")
 _BECAUSE = regex.compile(rf",? ?{cues.BECAUSE}")
 
 
@@ -120,8 +120,13 @@ def _chosen(mentions: Sequence[Mention[str]]) -> set[str]:
     if any(m.start in hedges for m in chosen):
         # "Not A or B" offers neither, so the denied ones count too.
         return {m.value for m in mentions if m.start in hedges}
-    guesses = [m for m in offered if m.start > chosen[-1].start and m.is_second_guess]
+    guesses = [m for m in later if m.start > chosen[-1].start and _is_another_guess(m)]
     return {m.value for m in (*chosen, *(guess for guess in guesses if guess.ends_clause))}
+
+
+def _is_another_guess(mention: Mention[str]) -> bool:
+    is_sentence = mention.before.endswith(". ") and mention.after[:1] in ("", ".")
+    return is_sentence or mention.is_second_guess
 
 
 def _most_prominent(offered: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
@@ -138,7 +143,7 @@ def _most_prominent(offered: Sequence[Mention[str]]) -> Sequence[Mention[str]]:
     if closing := [
         m
         for m in offered[-1:]
-        if m.ends_reply and (m.is_conclusion or m.is_field or _AFTER_A_COLON.match(m.before))
+        if m.ends_reply and (m.is_conclusion or m.is_field or _AFTER_A_PROMPT.match(m.before))
     ]:
         return closing
     if headings := [m for m in offered if m.starts_line and m.ends_clause]:

@@ -48,7 +48,10 @@ _ANSWERED = ending(
     rf"|\\boxed ?|(?:^|\n)#### ?){_LEAD}"
 )
 _FIELD = ending(rf"{FIELD}{_STATES}{_LEAD}")
-_DENIED = ending(rf"{NOT}-?{_LEAD}")
+_DENIED = ending(
+    rf"{NOT}-?{_LEAD}"
+    r"|(?:\bnot|n't) (?:think|believe)(?: (?!(?:but|so|because|and)\b)[\w']+){1,6} "
+)
 _DENIED_AFTER = regex.compile(rf"\)? ?{NOT_AFTER}")
 _CONDITION = ending(rf"\b(?:whether|if) (?:(?:the|this|it) \w+ )?{_LEAD}")
 _REFUSED = ending(rf"{REFUSAL}(?:(?!\bbut\b)[^.,;:!?\n]){{0,60}}")

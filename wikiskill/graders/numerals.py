@@ -31,10 +31,10 @@ _SCALES = {
 # These may as well be the unit that was asked for: 300K, 25m, 2 dozen.
 _SCALES_OR_UNITS = {"k": 10**3, "m": 10**6, "b": 10**9, "dozen": 12}
 
+_OTHER_DIGIT = regex.compile(r"(?![0-9])\d")
 _REWRITES = [
     (regex.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"(?![0-9])\d", lambda digit: str(unicodedata.digit(digit[0]))),
         (r"\{,\}|\u066c|(?<=\d)(?:\\[,!]|'(?=\d{3}\b))", ","),
         (r"\u066b", "."),
         (r"\\%|\u066a", "%"),
@@ -128,9 +128,9 @@ def number(text: str) -> float:
 
 
 def _rewritten(text: str) -> str:
-    text = fold_lines(text)
+    text = _OTHER_DIGIT.sub(lambda digit: str(unicodedata.digit(digit[0], 0)), fold_lines(text))
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     return text
 
 

@@ -48,7 +48,8 @@ _POINT_SCALE = regex.compile(r"\b(\d{1,3})[ -](?:point|star) (?:likert )?(?:scal
 _MARK = regex.compile(
     rf"(?:(?<=^|\n|[,;.:(] ?)[-*•| ]*(?:score )?(?P<mark>{_N})"
     r"(?:[-\u2013](?P<mark>\d+))?\**"
-    rf"(?: {_POINTS})?(?: ?[=:|]| [-\u2013\u2014] | \(| (?:if|when|for|means|is|otherwise)\b)(?!\d)"
+    rf"(?: {_POINTS})?(?: ?[=:|]| [-\u2013\u2014] | \("
+    r"| (?:if|when|for|means|is|otherwise)\b)(?!\d)"
     rf"|(?:{_VERB}|\belse|\botherwise,?)(?: it)?(?: an?| of)? (?P<mark>{_N})(?: {_POINTS})?"
     rf"(?= (?:if|only|when|for|otherwise|unless)\b|[.,;:]?(?:\s*$|\n)|[.,;:] )"
     rf"|\((?P<mark>{_N})\)\**:"
@@ -62,9 +63,9 @@ _ABOUT_MARKS = regex.compile(
     r"|\(\d+(?: ?- ?\d+)?\)\W*(?::|$)|[,:] (?:score|give) \d"
 )
 _QUALITY = regex.compile(
-    r"(?i)\W*(?:very |mostly |partly |partially |completely |fully )?(?:excellent|perfect|great|good"
-    r"|fair|average|okay|ok|adequate|acceptable|poor|bad|terrible|wrong|incorrect|correct|right"
-    r"|pass|fail)\W*?(?:$|[:,(=]| [-\u2013\u2014] | if\b)"
+    r"(?i)\W*(?:very |mostly |partly |partially |completely |fully )?(?:excellent|perfect"
+    r"|great|good|fair|average|okay|ok|adequate|acceptable|poor|bad|terrible|wrong|incorrect"
+    r"|correct|right|pass|fail)\W*?(?:$|[:,(=]| [-\u2013\u2014] | if\b)"
 )
 _UNCLEAR = regex.compile(
     rf"\bletter grade|{_VERB}\b[^.\n]{{0,30}}\ba ?(?:to|-|\u2013) ?[def]\b|\blikert\b"
