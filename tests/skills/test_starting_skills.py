@@ -75,6 +75,12 @@ def test_a_workspace_that_was_saved_with_answers_hides_them_and_rolls_back():
     assert wikiskill.load_skills() == "At the start."
 
 
+def test_an_export_does_not_replace_the_folder_that_holds_the_workspace():
+    write("routing/SKILL.md", RULES)
+    cli("init", "routing/w", "--tasks", write_csv("a.csv", tickets()), "--skill", "routing")
+    assert "holds the workspace" in cli("export", "-w", "routing/w", "--to", ".", code=2).stderr
+
+
 def test_held_out_answers_in_another_file_are_named():
     write("routing/references/faq.json", json.dumps(tickets()))
     warning = "routing/references/faq.json holds 24 held-out tasks"

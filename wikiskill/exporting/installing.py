@@ -81,6 +81,8 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
         target = folder / skill.name
         if as_zip:
             target = Path(f"{skill.name}.zip" if to == "zip" else to)
+        if place.root.is_relative_to(target.resolve()):
+            raise InputError(f"{target} holds the workspace. Choose another --to.")
         kept = leftovers(target, place.task_file())
         before = _existing(target, skill.name, kept)
         if before != contents or executables(before) != executables(contents):

@@ -44,11 +44,13 @@ def missing_lines(lines: Iterable[str], skill: Skill) -> list[str]:
 def dropped_lines(lines: Iterable[str], old: Skill, new: Skill) -> list[str]:
     """The missing lines of which no new line is a rewording."""
     added = [_plain(line) for line in set(lines_of(new)) - set(lines_of(old))]
-    return [
-        line
-        for line in missing_lines(lines, new)
-        if not get_close_matches(_plain(line), added, 1, REWORDED_FROM_RATIO)
-    ]
+    dropped = []
+    for line in missing_lines(lines, new):
+        if rewordings := get_close_matches(_plain(line), added, 1, REWORDED_FROM_RATIO):
+            added.remove(rewordings[0])
+        else:
+            dropped.append(line)
+    return dropped
 
 
 def repetition(text: str) -> tuple[int, int]:

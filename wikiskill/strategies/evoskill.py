@@ -12,6 +12,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.skills.unwrapping import unwrapped
 from wikiskill.strategies import Findings, Plan, Proposal, Turn, patches
+from wikiskill.strategies.guards import checked_skill
 from wikiskill.util.text import one_line, slug
 
 FRONTIER = 3
@@ -89,6 +90,7 @@ class EvoSkill:
         skill = replace(
             old or new, body=new.body, description=one_line(written["description"], 1000) or name
         )
+        skill = checked_skill(turn, skill, old, is_rewrite=True)
         summary = one_line(
             f"{idea['action']} {name}: {idea['description']} Because: {idea['justification']}", 400
         )
