@@ -36,6 +36,10 @@ def test_an_old_exports_padding_is_ignored(tmp_path, encoding, padding):
     assert [row["label"] for row in read_table(path).rows] == ["café"] * 5
 
 
+def test_utf_8_with_one_character_cut_short_loses_only_that():
+    assert decode("时间".encode() + "线".encode()[:2] + "? 轨道".encode()) == "时间\ufffd? 轨道"
+
+
 def test_a_damaged_task_file_is_refused_and_not_garbled(tmp_path):
     (path := tmp_path / "tasks.csv").write_bytes(ROWS.encode() + b"cut \xc3,x\n")
     with pytest.raises(InputError, match="--encoding"):

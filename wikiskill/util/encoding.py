@@ -13,6 +13,10 @@ def detect_encoding(data: bytes) -> str:
     import chardet
 
     found = chardet.detect(
-        data, include_encodings=_SUPPORTED, max_bytes=len(data) + 1, compat_names=False
+        data,
+        include_encodings=_SUPPORTED,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        no_match_encoding="utf-8",
     )
     return found["encoding"] or "utf-8"
