@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
+from wikiskill.core.history import Iteration
 from wikiskill.core.record import Files
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.claims import current_proof
@@ -63,28 +64,39 @@ def rollback(place: Path | None, number: int | None) -> str:
     workspace = Workspace.open(place)
     with workspace.locked():
         workspace.adopt_edits()
-        now, start = workspace.skills().version, workspace.starting_skills().version
         accepted = [i for i in workspace.iterations() if i.verdict == "accepted"]
-        versions = {0: start} | {i.number: i.candidate for i in accepted}
+        versions = {0: workspace.starting_skills()}
+        versions |= {i.number: workspace.version(i.candidate) for i in accepted}
         if number is None:
-            earlier = {start: start} | {i.candidate: i.parent for i in accepted}
-            # A hand edit that was built on goes back to the last accepted version before it.
-            earlier = {
-                i.parent: v for i, v in zip(accepted, versions.values(), strict=False)
-            } | earlier
-            target, name = earlier.get(now, versions[max(versions)]), "one version"
+            target = _previous(workspace, accepted, list(versions.values()))
+            name = "one version"
         elif number in versions:
-            target, name = versions[number], f"to iteration {number}" if number else "to the start"
+            target = versions[number]
+            name = f"to iteration {number}" if number else "to the start"
         else:
             choices = ", ".join(map(str, versions))
             raise InputError(
                 f"Iteration {number} was not accepted. Choose from {choices} (0 is the start)."
             )
-        if target == now:
+        if target.version == workspace.skills().version:
             return "The skills are at that version already."
         title = f"Roll back {name}"
-        workspace.commit(_switching(workspace, workspace.version(target), title), title)
+        workspace.commit(_switching(workspace, target, title), title)
     return f"{title}: done."
+
+
+def _previous(
+    workspace: Workspace, accepted: Sequence[Iteration], versions: list[Skills]
+) -> Skills:
+    """`versions` are the start, and then what each accepted iteration made."""
+    earlier = {}
+    parents = [workspace.version(iteration.parent) for iteration in accepted]
+    # A hand edit that was built on goes back to the last accepted version before it.
+    for parent, before in zip(parents, versions, strict=False):
+        earlier[parent.version] = before
+    for made, parent in zip(versions, [versions[0], *parents], strict=True):
+        earlier[made.version] = parent
+    return earlier.get(workspace.skills().version, versions[-1])
 
 
 def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
