@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from wikiskill import aliases  # noqa: F401  Importing it keeps the released paths alive.
 
 if TYPE_CHECKING:
-    from wikiskill.api.learning import aevolve, evaluate, evolve
+    from wikiskill.api.learning import aevolve, evolve
+    from wikiskill.api.scoring import evaluate
     from wikiskill.api.standalone import run
     from wikiskill.core.errors import BudgetError, InputError, RunError, WikiskillError
     from wikiskill.core.task import Task
@@ -36,7 +37,8 @@ _HOMES = {
     "core.task": ("Task",),
     "core.trace": ("Attempt", "Grade"),
     "system.context": ("Context",),
-    "api.learning": ("aevolve", "evaluate", "evolve"),
+    "api.learning": ("aevolve", "evolve"),
+    "api.scoring": ("evaluate",),
     "exporting.installing": ("export", "load_skills"),
     "api.standalone": ("run",),
 }

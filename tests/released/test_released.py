@@ -50,7 +50,9 @@ def test_a_format_1_workspace_opens_whole_and_exports(released, name):
     assert [i["verdict"] for i in status["iterations"]] == ["rejected", "accepted"]
     assert (status["patterns"], status["broken_links"]) == (["wrong-desk"], [])
     assert cli_json("why", "crash")["admitted"]["number"] == 2
-    assert cli_json("export", "--to", "out")["verdict"] == "not_proven"
+    # The label grader has been corrected since, so its verdict no longer stands.
+    verdict = {"model": "untested", "python": "not_proven"}[name]
+    assert cli_json("export", "--to", "out")["verdict"] == verdict
     assert_valid_skill("out/routing")
     assert wikiskill.load_skills("out") == rule("crash")
     assert git("workspace", "status", "--porcelain") == ""
@@ -65,6 +67,25 @@ def test_it_goes_on_learning_and_pays_for_no_finished_rollout(released, name):
     assert verdicts(result) == ["rejected", "accepted", "accepted"]
     # The third iteration's training is in the journal, so only its validation is new.
     assert result.rollouts == paid.rollouts + 7
+
+
+def test_a_corrected_grader_scores_the_saved_answers_again_and_says_why(released, server):
+    released("model")
+    assert "the label grader has been corrected" in cli("status").stdout
+    with contextlib.closing(sqlite3.connect("workspace/.wikiskill/journal.sqlite")) as journal:
+        # Replies that the release failed, and that are right.
+        journal.execute(
+            "UPDATE entries SET value = json_set(value, '$.answer', "
+            "json_extract(value, '$.expected') || '. It is not about billing or shipping.') "
+            "WHERE json_extract(value, '$.expected') = 'accounts'"
+        )
+        journal.commit()
+    done = cli("evolve", "--iterations", 2, "--json")
+    assert "The label grader has been corrected" in done.stderr
+    [before] = map(json.loads, git("workspace", "show", "HEAD~4:results/test-looks.jsonl").split())
+    assert json.loads(done.stdout)["test"]["baseline"] == pytest.approx(before["baseline"] + 2 / 7)
+    assert server.requests == []
+    assert "corrected" not in cli("evolve").stderr
 
 
 def test_the_json_fields_keep_their_names_and_types(released):

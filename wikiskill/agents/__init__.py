@@ -46,7 +46,7 @@ class Agent(Protocol):
         return cls()
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
-        """Raise RunError for a fault that is not the agent's own; it is never scored."""
+        """Raise TaskError for a crash on this task, and RunError to stop the run unscored."""
 
     async def run(self, task: Task, skills: Skills) -> Attempt:
         """`attempt`, for a plug-in that wraps this agent and has no `Context`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.clients.registry import CLIENTS, run_client
-from wikiskill.core.errors import RunError
+from wikiskill.core.errors import TaskError
 from wikiskill.core.settings import Price
 from wikiskill.core.trace import Attempt, Step
 from wikiskill.models.budget import Budget
@@ -64,11 +64,7 @@ class CommandAgent(Program):
         if finished.code is None:
             return Attempt(failure=f"the time limit of {self.timeout:g} s was reached")
         if finished.code:
-            raise RunError(
-                f"The agent exited with code {finished.code} on task {context.task.id}: "
-                f"{finished.last_words}. That is an error, not a wrong answer. "
-                "Fix it and repeat the command."
-            )
+            raise TaskError(f"The agent exited with code {finished.code}: {finished.last_words}")
         log = [Step(kind="observation", text=clip(finished.stderr, 15_000))]
         return Attempt(answer=finished.stdout.strip(), steps=log if finished.stderr.strip() else [])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiskill.agents import Agent, AgentInputs
-from wikiskill.core.errors import InputError, RunError, WikiskillError
+from wikiskill.core.errors import InputError, TaskError, WikiskillError
 from wikiskill.core.plugins import wants_context
 from wikiskill.core.settings import Price
 from wikiskill.core.task import Task
@@ -38,10 +38,7 @@ class PythonAgent(Agent):
             except WikiskillError:
                 raise
             except Exception as error:
-                raise RunError(
-                    f"The agent raised {type(error).__name__} on task {context.task.id}: {error}. "
-                    "That is an error, not a wrong answer. Fix it and run again to resume."
-                ) from error
+                raise TaskError(f"The agent raised {type(error).__name__}: {error}") from error
         return result if isinstance(result, Attempt) else Attempt(answer=_answer(result))
 
     async def _invoke(self, context: Context, skills: Skills) -> Any:
@@ -96,5 +93,5 @@ def _answer(result: Any) -> str:
     if hasattr(result, "model_dump_json"):
         return str(result.model_dump_json())
     if result is None:
-        raise RunError("The agent returned None. Make it return its answer, then run again.")
+        raise TaskError("The agent returned None in place of an answer")
     return as_text(result) if isinstance(result, str | dict | list) else str(result)

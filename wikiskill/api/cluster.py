@@ -14,7 +14,7 @@ from wikiskill.core.errors import RunError, WikiskillError, missing_extra
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.rollouts import RolloutFunction
+from wikiskill.evaluation.runner import RolloutFunction
 from wikiskill.models.budget import Budget
 from wikiskill.models.cache import Cache
 from wikiskill.models.meter import Bill

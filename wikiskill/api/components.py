@@ -10,12 +10,13 @@ from wikiskill.agents.registry import agent_type
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.settings import ROLES, Settings
 from wikiskill.environments import EnvironmentContext, EnvironmentType
-from wikiskill.evaluation.rollouts import Runner
+from wikiskill.evaluation.runner import Runner
 from wikiskill.evaluation.user_code import load_objects
 from wikiskill.graders import GraderInputs
 from wikiskill.graders.registry import grader_name, grader_type
 from wikiskill.models.pool import ModelPool
 from wikiskill.system.sandbox import Sandbox
+from wikiskill.tasks.labels import told_labels
 from wikiskill.util.redact import Redactor
 
 
@@ -49,7 +50,7 @@ class Components:
         agent = kind.build(
             AgentInputs(
                 settings,
-                labels,
+                told_labels(settings, labels),
                 prompts,
                 models,
                 environment.factory,

@@ -1,18 +1,15 @@
-"""Learning and scoring, for Python callers and for the command line."""
+"""Making a workspace and learning in it, for Python callers and for the command line."""
 
-import time
 from pathlib import Path
 from typing import Any
 
 from wikiskill.api.preparation import prepare
-from wikiskill.api.running import check_names, opened
+from wikiskill.api.running import check_names, opened, progress_for
 from wikiskill.core.errors import InputError
 from wikiskill.core.progress import Progress
-from wikiskill.core.record import Files
-from wikiskill.core.results import Evaluation, Result
+from wikiskill.core.results import Result
 from wikiskill.core.settings import Settings
-from wikiskill.core.task import SPLITS, Split
-from wikiskill.skills.skill import Skills
+from wikiskill.report.readme import withdraw_stale_verdict
 from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace, locate
 
@@ -38,7 +35,7 @@ async def aevolve(
     **settings: Any,
 ) -> Result:
     """`evolve` for callers that are async themselves."""
-    place, shown = Workspace(locate(workspace)), _progress(progress)
+    place, shown = Workspace(locate(workspace)), progress_for(progress)
     unfinished = place.private / "more"
     if more is not None:
         if settings.get("iterations") is not None:
@@ -55,47 +52,6 @@ async def aevolve(
             return result
 
 
-def evaluate(
-    workspace: WorkspacePath = None,
-    *,
-    split: Split = "test",
-    skills: bool = True,
-    fresh: bool = False,
-    ray: str | None = None,
-    progress: Progress | bool = True,
-    **settings: Any,
-) -> Evaluation:
-    """Score the workspace's skills. Settings given here, such as `model`, are not saved."""
-    if split not in SPLITS:
-        raise InputError(f"There is no split '{split}'. Use train, validation or test.")
-    place, shown = Workspace.open(workspace), _progress(progress)
-
-    async def score() -> Evaluation:
-        async with opened(place, settings, shown, learns=False, ray=ray) as run:
-            if settings.get("model") and not run.components.agent_type.calls_model:
-                raise InputError(
-                    "This workspace's agent brings its own model. Use --agent instead."
-                )
-            validator, scored = run.validator(split), place.skills() if skills else Skills()
-            if fresh:
-                card = await validator.measure_again(scored, f"Scoring {split}", f"{time.time()}/")
-            else:
-                card = await validator.measure(scored, f"Scoring {split}")
-            files: Files = {}
-            if split != "train" and not validator.saved(scored):
-                files = validator.saving(scored, card)
-            run.recorder.commit(files, f"Evaluate on {split}: {card.score:.2f}")
-            return Evaluation(
-                split=split,
-                n=len(card.scores),
-                score=card.score,
-                failures=card.failures,
-            )
-
-    with shown:
-        return block(score())
-
-
 def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
     """Make or update a workspace without a model call. Returns what the audit found."""
     place = Workspace(locate(workspace))
@@ -103,15 +59,8 @@ def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
     check_names(plan)
     with place.locked():
         plan.commit()
+        withdraw_stale_verdict(place)
     return plan.notes
-
-
-def _progress(progress: Progress | bool) -> Progress:
-    from wikiskill.system.terminal import for_stderr
-
-    if progress is True:
-        return for_stderr()
-    return progress or Progress()
 
 
 def _note_batch(settings: Settings, available: int, progress: Progress) -> None:

@@ -93,10 +93,8 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     elif name := changes.get("benchmark", old.benchmark):
         changes = Benchmark.named(name).settings | old.model_dump(exclude_unset=True) | changes
     plan = Preparation(workspace, old.updated(changes), objects, frozen)
-    was_obvious = (
-        "grader" not in changes and frozen and changes.get("answer", old.answer) != old.answer
-    )
-    if was_obvious and old.grader == obvious_grader(plan.tasks):
+    has_new_answers = frozen and changes.get("answer", old.answer) != old.answer
+    if has_new_answers and "grader" not in changes and _was_obvious(old.grader, plan.tasks):
         plan.settings = plan.settings.updated({"grader": None})
 
     asked = bool({"tasks", "data", "limit"} & changes.keys()) or not frozen
@@ -161,6 +159,13 @@ def _are_same(splits: Splits, frozen: Splits) -> bool:
         len(tasks) == len(frozen.get(split, ())) and _by_id(tasks) == _by_id(frozen.get(split, ()))
         for split, tasks in splits.items()
     )
+
+
+def _was_obvious(grader: str | None, tasks: Sequence[Task]) -> bool:
+    try:
+        return grader == obvious_grader(tasks)
+    except InputError:  # No grader is obvious, so the user chose this one.
+        return False
 
 
 def _by_id(tasks: Sequence[Task]) -> dict[str, Task]:

@@ -10,7 +10,7 @@ from wikiskill.api.components import Components
 from wikiskill.api.preparation import Preparation
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.settings import Settings
-from wikiskill.evaluation.rollouts import Runner
+from wikiskill.evaluation.runner import Runner
 from wikiskill.evaluation.user_code import load_objects
 from wikiskill.graders import Grader, GraderInputs
 from wikiskill.graders.registry import grader_name, grader_type

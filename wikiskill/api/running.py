@@ -6,16 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiskill.api.components import Components
+from wikiskill.api.experiment_log import ExperimentLog
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress
 from wikiskill.core.settings import ROLES
 from wikiskill.core.task import Split
-from wikiskill.evaluation.experiment import EXPERIMENT, Experiment
-from wikiskill.evaluation.rollouts import RolloutFunction, Rollouts, TrainingRollouts
-from wikiskill.evaluation.user_code import code_names, code_of
+from wikiskill.evaluation.error_policy import ErrorPolicy
+from wikiskill.evaluation.rollouts import Rollouts, TrainingRollouts
+from wikiskill.evaluation.runner import RolloutFunction
 from wikiskill.evaluation.validator import Validator
+from wikiskill.graders.registry import GRADERS
 from wikiskill.learning.loop import Loop
 from wikiskill.learning.recorder import Recorder
 from wikiskill.models.budget import Budget
@@ -24,10 +26,12 @@ from wikiskill.models.journal import Journal
 from wikiskill.models.meter import Meter
 from wikiskill.models.pool import ModelPool
 from wikiskill.models.specs import check_spec
+from wikiskill.report.readme import withdraw_stale_verdict
 from wikiskill.strategies import STRATEGIES, Resources, Strategy, needs_optimizer
 from wikiskill.system.commands import check_program
+from wikiskill.tasks.labels import told_labels
 from wikiskill.wiki.pages import Wiki
-from wikiskill.workspace.layout import Workspace, saving
+from wikiskill.workspace.layout import Workspace
 
 
 @dataclass
@@ -41,8 +45,9 @@ class Run:
 
     def validator(self, split: Split) -> Validator:
         plan = self.plan
+        seen = [*plan.splits["train"], *plan.splits["validation"]]
         return Validator(
-            split, plan.splits[split], self.rollouts, plan.workspace, plan.settings.repeats
+            split, plan.splits[split], self.rollouts, plan.workspace, plan.settings.repeats, seen
         )
 
     def loop(self) -> Loop:
@@ -51,10 +56,10 @@ class Run:
             # The task file and the benchmark's data hold the held-out tasks too.
             settings=plan.settings.model_copy(update={"tasks": None, "data": None}),
             tasks=plan.splits["train"],
-            labels=components.labels,
+            labels=told_labels(plan.settings, components.labels),
             wiki=Wiki(plan.workspace),
             prompts=components.prompts,
-            rollouts=TrainingRollouts(self.rollouts),
+            rollouts=TrainingRollouts(self.rollouts, plan.splits["train"]),
             optimizer=lambda: components.models.get("optimizer"),
             has_shell=components.has_shell,
             has_state=components.agent_type.has_state,
@@ -107,17 +112,6 @@ def _unknown_price(what: str, example: str) -> InputError:
     )
 
 
-def _experiment(plan: Preparation, components: Components) -> Experiment:
-    settings = plan.settings
-    code = {
-        setting: code_of(setting, settings, components.objects, components.root)
-        for setting in code_names(settings)
-    }
-    return Experiment.of(
-        settings, components.labels, components.prompts, code, components.has_customer
-    )
-
-
 @contextlib.asynccontextmanager
 async def opened(
     workspace: Workspace,
@@ -144,11 +138,14 @@ async def opened(
         budget = Budget(meter, settings.max_calls, settings.max_cost, max_rollouts)
         components = build_components(plan, budget, cache, learns)
         stack.push_async_callback(components.models.aclose)
-        for note in plan.notes:
+        log = ExperimentLog(workspace, components, settings if learns else workspace.settings())
+        for note in [*plan.notes, *log.notes()]:
             progress.note(note)
-        experiment = _experiment(plan, components)
         if learns:
-            plan.commit(saving(EXPERIMENT, experiment))
+            plan.commit(log.files())
+        else:
+            workspace.commit(log.files(), "Record the agent and the grader")
+        withdraw_stale_verdict(workspace)
         attempt: RolloutFunction = components.runner
         if ray:
             from wikiskill.api.cluster import on_ray
@@ -156,14 +153,29 @@ async def opened(
             attempt = await stack.enter_async_context(on_ray(ray, components))
         rollouts = Rollouts(
             attempt,
-            experiment.fingerprint,
+            log.experiment.fingerprint,
             budget,
             cache,
             progress,
             settings.concurrency,
             workspace.trace,
+            components.runner.redact,
+            components.labels,
+            ErrorPolicy(settings.max_error_share, graded_on_reply=settings.grader in GRADERS),
+            log.regrading(),
         )
-        yield Run(plan, components, rollouts, Recorder(workspace, meter))
+        try:
+            yield Run(plan, components, rollouts, Recorder(workspace, meter))
+        except OSError:  # The disk could not take the record either.
+            raise
+        except BaseException:
+            _record_outputs(log)
+            raise
+        _record_outputs(log)
+
+
+def _record_outputs(log: ExperimentLog) -> None:
+    log.workspace.commit(log.files_after_run(), "Note what the agent and the grader write to")
 
 
 @contextlib.contextmanager
@@ -174,3 +186,11 @@ def disk_errors() -> Iterator[None]:
         raise RunError(
             f"{error}. Free some disk space or fix the permissions; the same command resumes."
         ) from error
+
+
+def progress_for(progress: Progress | bool) -> Progress:
+    from wikiskill.system.terminal import for_stderr
+
+    if progress is True:
+        return for_stderr()
+    return progress or Progress()

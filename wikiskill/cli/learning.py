@@ -46,7 +46,7 @@ def evolve(
         show(as_json, forecast, forecast.lines())
         return
     from wikiskill.api import learning as api
-    from wikiskill.evaluation.proof import describe
+    from wikiskill.evaluation.summary import describe
 
     result = api.evolve(place, more=more, ray=ray, **settings)
     scores, accepted = result.validation, sum(i.verdict == "accepted" for i in result.iterations)
@@ -60,10 +60,16 @@ def evolve(
     lines += describe(result.test) if result.test else []
     if result.stopped == "budget":
         lines += [f"Stopped. {result.detail}", "Next: raise the cap and repeat the command."]
+    elif result.stopped == "invalid":
+        lines.append(f"Next: try another --optimizer, with {command('evolve --more 2', place)}")
     elif result.test and result.test.gain > 0:
         lines.append(f"Next: {command('export --to claude', place)}, or {command('report', place)}")
     else:
         lines.append(f"Next: {command('log', place)}, or {command('evolve --more 4', place)}")
+    if result.stopped == "invalid":
+        show(as_json, result.model_dump() | {"error": result.detail}, lines)
+        warn(f"Error: {result.detail}")
+        raise typer.Exit(RunError.exit_code)
     show(as_json, result, lines)
     if result.stopped == "budget":
         raise typer.Exit(BudgetError.exit_code)
@@ -83,7 +89,7 @@ def evaluate(
     **settings: Any,
 ) -> None:
     """Score the skills on a split. Flags given here are not saved."""
-    from wikiskill.api import learning as api
+    from wikiskill.api import scoring as api
 
     name: Any = "validation" if split == "val" else split
     try:
@@ -93,7 +99,7 @@ def evaluate(
     except RunError as error:
         vars(error)["fields"] = {"split": name, "n": None, "score": None, "errors": 1}
         raise
-    failures = [f"Task {task} failed: {why}." for task, why in list(result.failures.items())[:10]]
+    failures = [f"Task {task} failed: {why}" for task, why in list(result.failures.items())[:10]]
     show(as_json, result, [f"{result.split}: {result.score:.3f} on {result.n} tasks", *failures])
     if min_score is not None and result.score < min_score:
         warn(f"The score {result.score:.3f} is below --min-score {min_score:g}.")

@@ -10,7 +10,7 @@ from wikiskill.clients.codex import CODEX
 from wikiskill.clients.gemini import GEMINI
 from wikiskill.clients.opencode import OPENCODE
 from wikiskill.clients.transcript import Transcript
-from wikiskill.core.errors import RunError
+from wikiskill.core.errors import TaskError
 from wikiskill.system.process import run_process
 from wikiskill.util.text import one_line
 
@@ -44,8 +44,8 @@ async def run_client(
     elif finished.code == client.turn_limit_code:
         seen.failure = "the turn limit was reached"
     if not seen.failure and (seen.error or finished.code or seen.answer is None):
-        raise RunError(
+        raise TaskError(
             f"{name} failed: {one_line(seen.error, 400) or finished.last_words}. "
-            f"Check that `{name}` is logged in and works by itself, then repeat the command."
+            f"Check that `{name}` is logged in and works by itself"
         )
     return seen

@@ -23,6 +23,14 @@ class BudgetError(WikiskillError):
     exit_code = 3
 
 
+class TaskError(RunError):
+    """The agent crashed on one task. The error policy decides whether the run can go on."""
+
+
+class ContentRefusedError(TaskError):
+    """A provider's content filter refused one prompt, and would refuse it again."""
+
+
 class TransientError(RunError):
     """A fault that another try may cure."""
 

@@ -17,6 +17,10 @@ class Scorecard(Record):
     failures: dict[str, str] = Field(default_factory=dict)
     unscored: int = 0
     """Tasks skipped after an early stop. If there are any, `score` is an upper bound."""
+    misformatted: list[str] = Field(default_factory=list)
+    """Failed tasks whose reply had the right answer in the wrong form."""
+    degenerate: str = ""
+    """What is wrong with the replies as a whole, if anything, such as one answer for all."""
 
     @property
     def score(self) -> float:
@@ -72,3 +76,5 @@ class CurationRecord(Record):
     patterns: list[str] = Field(default_factory=list)
     memory: dict[str, Any] = Field(default_factory=dict)
     """Whatever else a strategy wants back in later iterations."""
+    strategy: str = ""
+    """Empty in the records of version 0.1."""

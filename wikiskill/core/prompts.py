@@ -41,6 +41,9 @@ class Prompts:
                 "Fix or delete your copy in the workspace's prompts/ folder."
             ) from error
 
+    def is_overridden(self, template: str) -> bool:
+        return any((folder / f"{template}.j2").is_file() for folder in self._folders[:-1])
+
     def fingerprint(self, pattern: str) -> str:
         paths = [path for root in self._folders for path in sorted(root.glob(pattern))]
         return digest([path.read_bytes().hex() for path in paths])

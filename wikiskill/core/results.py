@@ -8,6 +8,8 @@ from wikiskill.core.history import Iteration
 from wikiskill.core.record import Record
 from wikiskill.core.task import Split
 
+Stop = Literal["iterations", "perfect", "strategy", "budget", "invalid"]
+
 
 class Proof(Record):
     """The paired comparison of the starting and the final skills on the test split."""
@@ -32,6 +34,9 @@ class Proof(Record):
     """The experiment's fingerprint alone."""
     failures: int = 0
     categories: dict[str, tuple[float, float]] = Field(default_factory=dict)
+    groups: int | None = None
+    """The independent groups of tasks behind the interval. None in a result of version 0.1."""
+    warnings: list[str] = Field(default_factory=list)
 
 
 class Usage(Record):
@@ -65,7 +70,7 @@ class Result(Record):
     usage: Usage
     rollouts: int
     """Training and validation rollouts paid for."""
-    stopped: Literal["iterations", "perfect", "strategy", "budget"]
+    stopped: Stop
     detail: str = ""
     skills: list[str]
     workspace: str
@@ -78,5 +83,5 @@ class Evaluation(Record):
     n: int
     score: float
     errors: int = 0
-    """Always 0 in a finished evaluation: an error stops it, so that no task drops out."""
+    """Always 0 in a finished evaluation. A task that crashes the agent is in `failures`."""
     failures: dict[str, str]

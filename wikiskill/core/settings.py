@@ -74,7 +74,7 @@ class Role(Section):
     context: int | None = Field(default=None, ge=1024)
     """Tokens that the model can hold. Default: 8,192 for `local:` and `ollama:`, else 64,000."""
     small: bool | None = None
-    """Ask narrow questions under a schema. Default: yes up to a context of 8,192."""
+    """Use the prompts for small models. Default: yes up to a context of 8,192."""
     tools: Literal["auto", "json"] = "auto"
     """`json` never tries native tool calls."""
     timeout: float = Field(default=300, gt=0)
@@ -175,6 +175,8 @@ class Settings(Section):
     """Tasks in flight."""
     retries: int = Field(default=8, ge=0)
     """Further tries of a request after a passing fault."""
+    max_error_share: float = Field(default=0.2, ge=0, le=1)
+    """The share of a split on which the agent may crash, or be refused, before the run stops."""
     iterations: int = Field(default=8, ge=0)
     """Iterations in total for this workspace."""
     max_calls: int | None = Field(default=None, ge=0)

@@ -15,6 +15,7 @@ from wikiskill.core.task import Task
 from wikiskill.evaluation.user_code import Code, code_names, code_of, is_object
 from wikiskill.graders.registry import grader_type
 from wikiskill.graders.rubric import read_rubric
+from wikiskill.models.limits import is_small
 from wikiskill.models.model import fingerprint_of
 from wikiskill.tasks.labels import known_labels
 from wikiskill.util.hashing import digest
@@ -60,6 +61,8 @@ class Experiment(Record):
         if agent_type(settings).calls_model:
             templates = prompts.fingerprint(f"agent/{agent_name(settings)}*")
             model = [fingerprint_of(settings.role("model")), templates]
+            if agent_name(settings) == "single" and is_small(settings.role("model")):
+                model.append(prompts.fingerprint("agent/small*"))
         if grader_type(settings).calls_judge or has_customer:
             judge = [fingerprint_of(settings.role("judge")), prompts.fingerprint("judge/*")]
             if grader_type(settings).calls_judge and read_rubric(settings.rubric):
@@ -78,6 +81,23 @@ class Experiment(Record):
         """Saved workspaces are keyed by this, so the order and form of its parts are fixed."""
         code = [self.code[setting].digest for setting in ("agent", "grader", "environment")]
         return digest(self.settings, self.labels, *code, self.model or False, self.judge or False)
+
+    def changes_in(self, newer: "Experiment") -> list[str]:
+        """What makes the newer one another experiment, in words."""
+        changes = [f"`{n}`" for n, value in self.settings.items() if newer.settings.get(n) != value]
+        for setting, code in self.code.items():
+            other = newer.code[setting]
+            if code.digest != other.digest:
+                inputs = code.changed_in(other) if code.name == other.name else []
+                where = f" ({inputs[0].partition('[')[0]})" if inputs else ""
+                changes.append(f"the {setting}{where}")
+        if self.labels != newer.labels:
+            changes.append("the list of labels")
+        if self.model != newer.model:
+            changes.append("the agent's model or prompt")
+        if self.judge != newer.judge:
+            changes.append("the judge's model or prompt")
+        return changes
 
 
 def setup_of(fingerprint: str, tasks: Sequence[Task], repeats: int) -> str:
@@ -101,7 +121,7 @@ def current_experiment(workspace: Workspace) -> Experiment | None:
         elif is_object(name):
             return None
         else:
-            code[setting] = code_of(setting, settings, {}, workspace.root)
+            code[setting] = code_of(setting, settings, {}, workspace.root, released=saved is None)
     has_customer = saved.has_customer if saved else settings.environment == "tau"
     labels = known_labels(settings, workspace.splits())
     return Experiment.of(settings, labels, Prompts(workspace.root / "prompts"), code, has_customer)

@@ -53,12 +53,12 @@ class Paired:
         margin = t_quantile(1 - tail, self.n - 1) * spread
         return max((self.total - margin) / size, -1.0), min((self.total + margin) / size, 1.0)
 
-    def more_tasks(self) -> int | None:
+    def more_tasks(self, tail: float = 0.025) -> int | None:
         """Further tasks for an 80% chance of a verdict, if the gain seen is the true one."""
         if abs(self.total) < TIE:
             return None
         variance = (self.squares + 2) / (self.n + 2) - (self.total / (self.n + 2)) ** 2
-        z = NormalDist().inv_cdf(0.975) + NormalDist().inv_cdf(0.8)
+        z = NormalDist().inv_cdf(1 - tail) + NormalDist().inv_cdf(0.8)
         return max(math.ceil(z**2 * variance / self.gain**2) - self.n, 1)
 
 

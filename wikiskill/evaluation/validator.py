@@ -9,9 +9,12 @@ from statistics import fmean
 from wikiskill.core.history import Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.task import Split, Task
+from wikiskill.core.trace import Trace
+from wikiskill.evaluation.degenerate import degenerate_replies
 from wikiskill.evaluation.experiment import setup_of
 from wikiskill.evaluation.rollouts import Rollouts
 from wikiskill.evaluation.statistics import Paired, win_chance
+from wikiskill.graders.form import right_in_substance
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import each
 from wikiskill.workspace.layout import Workspace, saving, saving_version, scorecard_path
@@ -33,6 +36,8 @@ class Validator:
     rollouts: Rollouts
     workspace: Workspace
     repeats: int = 1
+    seen: Sequence[Task] = ()
+    """The tasks that learning used, which the test split's must not be copies of."""
 
     @cached_property
     def setup(self) -> str:
@@ -92,28 +97,41 @@ class Validator:
         cache_scope: str = "",
     ) -> Scorecard:
         """Results count in task order, whenever they arrive, so timing never moves a score."""
-        arrived: dict[str, tuple[float, str]] = {}
+        arrived: dict[str, list[Trace]] = {}
         counted, going = 0, True
 
         async def work(task: Task) -> None:
             nonlocal counted, going
-            traces = [
-                await self.rollouts.one(
-                    task, skills, f"{cache_scope}{repeat or ''}", self.split != "test"
-                )
+            arrived[task.id] = [
+                await batch.run(task, f"{cache_scope}{repeat or ''}")
                 for repeat in range(self.repeats)
             ]
-            arrived[task.id] = fmean(t.score or 0 for t in traces), max(t.failure for t in traces)
             self.rollouts.progress.advance()
             while going and counted < len(order) and order[counted].id in arrived:
-                going = goes_on(order[counted], arrived[order[counted].id][0])
+                going = goes_on(order[counted], _mean_score(arrived[order[counted].id]))
                 counted += 1
 
         self.rollouts.progress.stage(stage, len(order))
-        await each(takewhile(lambda _: going, order), work, self.rollouts.concurrency)
-        results = {task.id: arrived[task.id] for task in order[:counted]}
+        async with self.rollouts.batch(order, skills, counted=self.split != "test") as batch:
+            await each(takewhile(lambda _: going, order), work, self.rollouts.concurrency)
+        results = [(task, arrived[task.id]) for task in order[:counted]]
+        return self._scorecard(results, unscored=len(order) - counted)
+
+    def _scorecard(self, results: Sequence[tuple[Task, list[Trace]]], unscored: int) -> Scorecard:
+        labels = self.rollouts.labels
+        failures = {task.id: max(trace.failure for trace in traces) for task, traces in results}
         return Scorecard(
-            scores={task: score for task, (score, _) in results.items()},
-            failures={task: failure for task, (_, failure) in results.items() if failure},
-            unscored=len(order) - counted,
+            scores={task.id: _mean_score(traces) for task, traces in results},
+            failures={task: failure for task, failure in failures.items() if failure},
+            unscored=unscored,
+            misformatted=[
+                task.id
+                for task, traces in results
+                if any(not t.passed and right_in_substance(task, t.answer, labels) for t in traces)
+            ],
+            degenerate=degenerate_replies([(task, traces[0]) for task, traces in results], labels),
         )
+
+
+def _mean_score(traces: Sequence[Trace]) -> float:
+    return fmean(trace.score or 0 for trace in traces)

@@ -13,8 +13,8 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.record import Record
 from wikiskill.core.results import Proof
 from wikiskill.core.settings import FILE_NAME, Settings
-from wikiskill.evaluation.claims import current_proof
-from wikiskill.evaluation.proof import describe
+from wikiskill.evaluation.claims import current_proof, why_untested
+from wikiskill.evaluation.summary import describe
 from wikiskill.exporting.leftovers import carry_over, leftovers
 from wikiskill.exporting.review import removals, warnings
 from wikiskill.exporting.spec import valid_contents
@@ -104,7 +104,7 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
         backups=backups,
         diff="\n".join(changes),
         verdict=proof.verdict if proof else "untested",
-        summary=describe(proof) if proof else ["Untested: `wikiskill evolve` scores this version."],
+        summary=describe(proof) if proof else [why_untested(place, skills)],
         warnings=notes,
     )
 

@@ -7,15 +7,15 @@ is in the journal. So resuming is simply running again.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
 
-from wikiskill.core.errors import BudgetError, ReplyError
+from wikiskill.core.errors import BudgetError, ContentRefusedError, ReplyError
 from wikiskill.core.history import CurationRecord, Iteration, Scorecard
 from wikiskill.core.record import Files
-from wikiskill.core.results import Result, ValidationScores
+from wikiskill.core.results import Result, Stop, ValidationScores
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
+from wikiskill.evaluation.warnings import degenerate_warning
 from wikiskill.learning.recorder import Recorder
 from wikiskill.learning.reserve import Reserve
 from wikiskill.learning.trial import Decision, Trial
@@ -31,8 +31,6 @@ from wikiskill.strategies import (
     needs_optimizer,
 )
 from wikiskill.strategies.guards import checked_proposal
-
-Stop = Literal["iterations", "perfect", "strategy", "budget"]
 
 
 @dataclass
@@ -56,12 +54,17 @@ class Loop:
 
     async def run(self) -> Result:
         proof, detail = None, ""
+        earlier = len(self.recorder.history)
         try:
             stopped = await self._learn()
         except BudgetError as error:
             stopped, detail = "budget", str(error)
+        made = self.recorder.history[earlier:] or self.recorder.history
+        if stopped != "budget" and made and all(i.verdict == "invalid" for i in made):
+            stopped = "invalid"
+            detail = f"Every proposal was invalid. {made[-1].reason}"
         held = self.reserve.release()
-        if "--max" in detail:
+        if stopped == "budget" and "--max" in detail:
             detail += f" The final test had {held} set aside."
         final = self.workspace.skills()
         baseline, best = self.validator.saved(self.start), self.validator.saved(final)
@@ -88,7 +91,8 @@ class Loop:
 
     async def _learn(self) -> Stop:
         await self._preflight()
-        await self._measure(self.start)
+        if (baseline := await self._measure(self.start)).degenerate:
+            self.progress.note(f"Warning: {degenerate_warning(baseline)}")
         while True:
             skills = self.workspace.skills()
             best = await self._measure(skills)
@@ -102,12 +106,12 @@ class Loop:
             await self._iterate(turn, plan, best)
 
     async def _iterate(self, turn: Turn, plan: Plan, best: Scorecard) -> None:
-        if (traces := self.recorder.curated_traces(turn.number)) is None:
+        if (traces := self.recorder.curated_traces(turn.number, self.settings.strategy)) is None:
             traces = await self._roll_out(turn, plan)
             await self._curate(turn, traces)
         try:
             proposal = await self._propose(turn, traces)
-        except ReplyError as error:
+        except (ReplyError, ContentRefusedError) as error:
             reason = f"The proposal could not be used: {error}"
             self._record(turn, Proposal(None), Decision(verdict="invalid", reason=reason), {})
         else:
@@ -126,7 +130,7 @@ class Loop:
         try:
             with scope(turn.number, "curate", self.settings.seed):
                 findings = await self.strategy.curate(turn, traces)
-        except ReplyError as error:
+        except (ReplyError, ContentRefusedError) as error:
             findings = Findings(note=f"The curator's reply could not be used: {error}")
             self.progress.note(findings.note)
         curation = CurationRecord(
@@ -135,6 +139,7 @@ class Loop:
             traces=[trace.id for trace in traces],
             patterns=list(findings.patterns),
             memory=findings.memory,
+            strategy=self.settings.strategy,
         )
         self.recorder.curated(curation, traces, findings)
 
@@ -193,7 +198,7 @@ class Loop:
         if not await cache.recall(checked := f"checked/{optimizer.fingerprint}"):
             await optimizer.check()
             await cache.remember(checked, True)
-        await self.rollouts.one(self.resources.tasks[0], skills, self._cache_scope(1))
+        await self.resources.rollouts.one(self.resources.tasks[0], skills, self._cache_scope(1))
 
     def _turn(self, skills: Skills, best: Scorecard) -> Turn:
         history, curations = self.recorder.history, self.recorder.curations

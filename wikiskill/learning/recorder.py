@@ -6,7 +6,7 @@ from wikiskill.core.history import CurationRecord, Iteration, Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.proof import describe
+from wikiskill.evaluation.summary import describe
 from wikiskill.models.meter import Meter
 from wikiskill.report.readme import readme
 from wikiskill.skills.skill import Skills
@@ -71,9 +71,11 @@ class Recorder:
         self.commit(files, f"{subject}\n\n{body}")
         self.curations.append(curation)
 
-    def curated_traces(self, number: int) -> list[Trace] | None:
+    def curated_traces(self, number: int, strategy: str) -> list[Trace] | None:
         """The traces of an iteration that was interrupted after its curator had finished."""
         if not self.curations or self.curations[-1].iteration != number:
+            return None
+        if (self.curations[-1].strategy or "wikiskill") != strategy:
             return None
         return [
             trace for name in self.curations[-1].traces if (trace := self.workspace.trace(name))

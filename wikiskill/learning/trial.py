@@ -1,15 +1,23 @@
 """One candidate before the gate."""
 
+import re
 from dataclasses import dataclass
 
+from wikiskill.agents.tools import OVERFLOWED
 from wikiskill.core.history import Iteration, Scorecard, Verdict
 from wikiskill.core.record import Record
 from wikiskill.evaluation.statistics import Paired
 from wikiskill.evaluation.validator import Validator, paired
 from wikiskill.learning.gates import GATES
+from wikiskill.models.messages import CUT_OFF, EMPTY
 from wikiskill.skills.skill import Skills
 from wikiskill.strategies import Turn
 from wikiskill.util.text import plural
+
+_OUR_FAILURES = re.compile(
+    r"the (?:time limit of [\d.]+ s|limit of \d+ steps|turn limit) was reached"
+    rf"|\d+ replies in a row could not be used|{OVERFLOWED}|{CUT_OFF}|{EMPTY}"
+)
 
 
 class Decision(Record):
@@ -86,5 +94,11 @@ class Trial:
             chance = "unlikely" if self.turn.settings.futility else "out of reach"
             reason += f" Validation stopped with {card.unscored} to go, as a win was {chance}."
         if card.failures:
-            reason += f" {len(card.failures)} failed because {min(card.failures.values())}."
+            reason += f" {len(card.failures)} failed {_causes(card)}."
         return reason
+
+
+def _causes(card: Scorecard) -> str:
+    """The optimizer reads this. An agent's own words may quote the task, so only ours are shown."""
+    ours = sorted({cause for cause in card.failures.values() if _OUR_FAILURES.fullmatch(cause)})
+    return f"because {' or '.join(ours)}" if ours else "because the agent did not finish"

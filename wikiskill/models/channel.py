@@ -7,7 +7,13 @@ from collections.abc import Sequence
 import langsmith
 from langchain_core.language_models import BaseChatModel
 
-from wikiskill.core.errors import InputError, OverflowedError, RunError, TransientError
+from wikiskill.core.errors import (
+    ContentRefusedError,
+    InputError,
+    OverflowedError,
+    RunError,
+    TransientError,
+)
 from wikiskill.core.settings import Role
 from wikiskill.models import faults
 from wikiskill.models.base import Options, OwnChatModel
@@ -78,6 +84,7 @@ class Channel:
                     handled = (
                         TransientError,
                         OverflowedError,
+                        ContentRefusedError,
                         faults.ToolsRefusedError,
                         InputError,
                     )

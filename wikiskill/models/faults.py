@@ -4,12 +4,23 @@ import re
 import time
 from email.utils import parsedate_to_datetime
 
-from wikiskill.core.errors import OverflowedError, RunError, TransientError, WikiskillError
+from wikiskill.core.errors import (
+    ContentRefusedError,
+    OverflowedError,
+    RunError,
+    TransientError,
+    WikiskillError,
+)
 from wikiskill.util.text import one_line
 
 # An overflow is scored as a failure, so an outage that merely mentions tokens must not match.
 OVERFLOW = re.compile(r"exceed_context|context_length_exceeded|maximum context length", re.I)
 _OVERFLOW_IF_REFUSED = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
+_FILTERED = re.compile(
+    r"content[ _](?:filter|policy|management)|ResponsibleAIPolicy|input was flagged"
+    r"|flagged as potentially violating|data_inspection_failed|PROHIBITED_CONTENT",
+    re.I,
+)
 
 
 class AdjustedError(TransientError):
@@ -26,6 +37,8 @@ class UnansweredError(TransientError):
 
 def from_status(status: int, message: str, retry_after: str | None = None) -> RunError:
     text = f"HTTP {status}: {one_line(message, 300)}"
+    if status in (400, 403, 422, 451) and _FILTERED.search(message):
+        return ContentRefusedError(f"A content filter refused the prompt ({text})")
     is_hinted = status in (400, 413, 422) and _OVERFLOW_IF_REFUSED.search(message)
     if is_hinted or (status not in (401, 403, 429, 503) and OVERFLOW.search(message)):
         return OverflowedError(text)

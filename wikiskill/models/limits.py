@@ -12,3 +12,7 @@ def context_of(role: Role) -> int:
 
 def reply_limit(role: Role) -> int:
     return role.max_tokens or min(context_of(role) // 4, 8192)
+
+
+def is_small(role: Role) -> bool:
+    return context_of(role) <= SMALL_CONTEXT if role.small is None else role.small

@@ -10,7 +10,7 @@ from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.cache import Cache
 from wikiskill.models.channel import Channel
 from wikiskill.models.faults import ToolsRefusedError
-from wikiskill.models.limits import SMALL_CONTEXT, context_of, reply_limit
+from wikiskill.models.limits import context_of, is_small, reply_limit
 from wikiskill.models.messages import (
     CUT_OFF,
     EMPTY,
@@ -44,7 +44,7 @@ class Model:
         self.spec = role.spec or ""
         self.context = context_of(role)
         self.max_tokens = reply_limit(role)
-        self.small = self.context <= SMALL_CONTEXT if role.small is None else role.small
+        self.small = is_small(role)
         self.fingerprint = fingerprint_of(role)
         # The embedded model's chat template may drop tools without an error.
         no_tools = role.tools == "json" or self.spec.startswith("local:") or client_named(self.spec)

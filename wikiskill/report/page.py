@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.claims import current_proof
-from wikiskill.evaluation.proof import describe
+from wikiskill.evaluation.claims import current_proof, why_untested
+from wikiskill.evaluation.summary import describe
 from wikiskill.report import drawing
 from wikiskill.report.status import changes
 from wikiskill.report.why import Explainer
@@ -63,6 +63,7 @@ def render(workspace: Workspace) -> str:
         settings=workspace.settings(),
         proof=proof,
         caveats=describe(proof)[2:] if proof else [],
+        untested="" if proof else why_untested(workspace, workspace.skills()),
         usage=workspace.usage(),
         history=history,
         chart=drawing.chart(history) if history else None,

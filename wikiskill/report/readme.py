@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from wikiskill.core.history import Iteration
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
-from wikiskill.evaluation.proof import describe
+from wikiskill.evaluation.claims import current_proof
+from wikiskill.evaluation.summary import describe
 from wikiskill.skills.skill import Skills
 from wikiskill.util.text import one_line
+from wikiskill.workspace.layout import Workspace
 
 LATEST = 20
 
@@ -52,6 +54,15 @@ def _row(iteration: Iteration) -> str:
         number = f"[{number}]({iteration.page})"
     proposal = _plain(iteration.summary or iteration.reason)
     return f"| {number} | {iteration.verdict} | {iteration.score_text} | {proposal} |"
+
+
+def withdraw_stale_verdict(workspace: Workspace) -> None:
+    """The front page must not go on saying "proven" once that no longer holds."""
+    if "\nProven:" in workspace.read("README.md"):
+        skills = workspace.skills()
+        if current_proof(workspace, skills) is None:
+            page = readme(workspace.iterations(), skills, None)
+            workspace.commit(page, "Withdraw the stale verdict")
 
 
 def _plain(text: str, limit: int = 200) -> str:

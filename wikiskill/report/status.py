@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from wikiskill.core.history import Iteration
 from wikiskill.core.record import Record
 from wikiskill.core.results import Proof, Usage, ValidationScores
-from wikiskill.evaluation.claims import current_proof
-from wikiskill.evaluation.proof import describe
+from wikiskill.evaluation.claims import current_proof, why_untested
+from wikiskill.evaluation.summary import describe
 from wikiskill.skills.skill import diff
 from wikiskill.system.terminal import iteration_row
 from wikiskill.wiki.graph import link_problems
@@ -24,6 +24,8 @@ class Status(Record):
     iterations: list[Iteration]
     validation: ValidationScores
     test: Proof | None
+    untested: str = ""
+    """Why `test` is None."""
     usage: Usage
     broken_links: list[str]
     orphans: list[str]
@@ -34,11 +36,7 @@ class Status(Record):
         yield f"Skills: {', '.join(self.skills) or 'none'}"
         yield f"Patterns: {', '.join(self.patterns) or 'none'}"
         yield from map(iteration_row, self.iterations[-10:])
-        yield from (
-            describe(self.test)
-            if self.test
-            else ["These skills have not been tested; `wikiskill evolve` does that."]
-        )
+        yield from describe(self.test) if self.test else [self.untested]
         yield f"Spent: {self.usage.text}"
         yield from (f"Broken link: {link}" for link in self.broken_links)
         yield from (f"Orphan page: {page}" for page in self.orphans)
@@ -50,6 +48,7 @@ def status(workspace: Workspace) -> Status:
     known = {i.parent: i.best_before for i in history} | {
         i.candidate: i.best for i in history if i.verdict == "accepted"
     }
+    proof = current_proof(workspace, skills)
     return Status(
         workspace=str(workspace.root),
         tasks={split: len(tasks) for split, tasks in workspace.splits().items()},
@@ -59,7 +58,8 @@ def status(workspace: Workspace) -> Status:
         validation=ValidationScores(
             baseline=known.get(workspace.starting_skills().version), best=known.get(skills.version)
         ),
-        test=current_proof(workspace, skills),
+        test=proof,
+        untested="" if proof else why_untested(workspace, skills),
         usage=workspace.usage(),
         broken_links=broken,
         orphans=orphans,

@@ -1,4 +1,7 @@
-"""Digests of the user's own code, which change when it does."""
+"""Version 0.1's digests of the user's code, which the scores in its workspaces are keyed by.
+
+They miss some changes. `python_inputs` and `script_inputs` find those.
+"""
 
 import inspect
 import re
@@ -46,25 +49,14 @@ def _plain(values: Any) -> list[Any]:
 
 def command_fingerprint(command: str) -> str:
     """Covers the scripts that the command names, so that editing one is noticed."""
-    return digest(command, [path.read_bytes().hex() for path in command_scripts(command)])
+    return digest(command, [path.read_bytes().hex() for path in _command_scripts(command)])
 
 
-def command_scripts(command: str) -> list[Path]:
+def _command_scripts(command: str) -> list[Path]:
     paths = [Path(word) for word in words_of(command) if word.startswith("/") and len(word) < 255]
     outputs = {Path(word) for word in re.findall(r">\s*['\"]?([^\s'\";]+)", command)}
     files = [p for p in paths if p not in outputs and p.is_file() and p.stat().st_size < 1e6]
     return [path for path in files if _is_code(path)]
-
-
-def source_files(thing: Any) -> list[Path]:
-    """The file that defines a function, a class or an object's class, if it is the user's."""
-    defined = thing if inspect.isroutine(thing) or inspect.isclass(thing) else type(thing)
-    try:
-        path = Path(inspect.getfile(defined)).absolute()
-    except (TypeError, OSError):  # Built in, or typed at a prompt.
-        return []
-    is_installed = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
-    return [path] if path.is_file() and not is_installed else []
 
 
 def _is_code(path: Path) -> bool:

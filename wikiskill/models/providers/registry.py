@@ -81,8 +81,10 @@ def _langchain(name: str, role: Role) -> BaseChatModel:
     except ImportError as error:  # Its text names the package to install.
         raise InputError(f"The provider '{provider}' is not installed. {error}") from None
     except Exception as error:
+        package = provider.replace("_", "-")
         raise InputError(
             f"Cannot set up {role.spec}: {one_line(str(error), 600).rstrip('.')}. "
+            f"If '{provider}' has a LangChain package, run: pip install langchain-{package}. "
             "For any OpenAI-compatible server, use openai:NAME with --base-url."
         ) from None
     return chat

@@ -1,0 +1,59 @@
+"""One attempt at one task, graded."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from wikiskill.agents import Agent
+from wikiskill.agents.tools import OVERFLOWED
+from wikiskill.core.errors import OverflowedError, RunError
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Grade, Trace
+from wikiskill.graders import Grader
+from wikiskill.models.scope import scope
+from wikiskill.skills.skill import Skills
+from wikiskill.system.context import Context, new_attempt
+from wikiskill.util.redact import Redactor
+
+RolloutFunction = Callable[[Task, Skills, str], Awaitable[Trace]]
+"""Runs and grades one task, here or on a cluster. The text tells repeats apart."""
+
+
+@dataclass
+class Runner:
+    """Has the agent do one task, grades the attempt, and redacts the trace."""
+
+    agent: Agent
+    grader: Grader
+    root: Path
+    redact: Redactor
+
+    async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
+        with scope(task.id, repeat), new_attempt(task.files, self.root) as make_folder:
+            try:
+                unanswered = task.model_copy(update={"answer": ""})
+                attempt = await self._attempt(Context(unanswered, make_folder), skills)
+                grade = await self._grade(Context(task, make_folder, attempt))
+            except RunError as error:
+                error.args = (self.redact(str(error)),)
+                raise
+        fields = attempt.model_dump(exclude={"grade"}) | grade.model_dump()
+        fields |= {"input": task.input, "expected": task.answer}
+        return Trace(id="", task=task.id, **self.redact.within(fields))
+
+    async def _attempt(self, context: Context, skills: Skills) -> Attempt:
+        try:
+            return await self.agent.attempt(context, skills)
+        except OverflowedError:  # A skill must not gain by pushing hard tasks out of the context.
+            return Attempt(failure=OVERFLOWED)
+
+    async def _grade(self, context: Context) -> Grade:
+        if context.attempt.failure:
+            return Grade(score=0, feedback=context.attempt.failure)
+        return context.attempt.grade or await self.grader.evaluate(context)
+
+    async def regrade(self, task: Task, trace: Trace) -> Trace:
+        """Grade a saved answer again. Only for graders that read nothing but the answer."""
+        attempt = Attempt(answer=trace.answer, failure=trace.failure)
+        grade = await self._grade(Context(task, attempt=attempt))
+        return trace.model_copy(update=self.redact.within(grade.model_dump()))
