@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.retrieval import with_retrieval
@@ -33,14 +34,27 @@ class SingleCall(Agent):
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         if self._system[0] != skills.version:
-            values = {
-                "instruction": self.instruction,
-                "labels": self.labels,
-                "skills": skills.prompt,
-            }
-            self._system = skills.version, self.prompts.render("agent/single", **values)
-        reply = await self.model.ask(
-            [system(self._system[1]), user(context.task.input)], choices=self.labels
-        )
+            self._system = skills.version, self.system_prompt(skills.prompt)
+        messages = [system(self._system[1]), user(context.task.input)]
+        reply = await self.model.ask(messages, choices=self._choices)
         steps = [Step(kind="reasoning", text=reply.reasoning)] if reply.reasoning else []
-        return Attempt(answer=reply.text, steps=steps, failure=reply.failure)
+        answer = reply.text.removeprefix(self._lead_in)
+        return Attempt(answer=answer, steps=steps, failure=reply.failure)
+
+    def system_prompt(self, skills: str) -> str:
+        """Small models garble the answer tags that the usual prompt asks for."""
+        is_small = self.model.small and not self.prompts.is_overridden("agent/single")
+        return self.prompts.render(
+            "agent/small" if is_small else "agent/single",
+            instruction=self.instruction,
+            labels=self.labels,
+            skills=skills,
+        )
+
+    @cached_property
+    def _lead_in(self) -> str:
+        return self.prompts.render("agent/small_lead_in") if self.model.small else ""
+
+    @cached_property
+    def _choices(self) -> list[str]:
+        return [self._lead_in + label for label in self.labels]

@@ -48,6 +48,8 @@ class LocalChat(OwnChatModel):
 @functools.cache
 def _server(source: str, context: int) -> Any:
     path: Path = gguf_file(source)
+    # Threads that spin for long while they wait starve each other on a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
