@@ -151,6 +151,7 @@ async def opened(
             from wikiskill.api.cluster import on_ray
 
             attempt = await stack.enter_async_context(on_ray(ray, components))
+        graded_on_reply = settings.grader in GRADERS and not components.agent_type.has_environment
         rollouts = Rollouts(
             attempt,
             log.experiment.fingerprint,
@@ -161,7 +162,7 @@ async def opened(
             workspace.trace,
             components.runner.redact,
             components.labels,
-            ErrorPolicy(settings.max_error_share, graded_on_reply=settings.grader in GRADERS),
+            ErrorPolicy(settings.max_error_share, graded_on_reply),
             log.regrading(),
         )
         try:

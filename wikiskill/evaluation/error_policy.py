@@ -26,7 +26,7 @@ class ErrorPolicy:
 
     max_share: float = 0.2
     graded_on_reply: bool = True
-    """False if a grader may look at the agent's files, so that "Done" is a fine reply."""
+    """False where the work lies in actions or files, so that "Done" is a fine reply."""
     tries: int = 3
     health_checks: int = 3
     """Other tasks to try after a crash. If they all crash too, it is an outage."""

@@ -78,7 +78,7 @@ def _check_users_text(turn: Turn, skill: Skill, old: Skill, is_rewrite: bool) ->
     rules = _by_user(turn, old.name, rules, lines_of)
     lost = [rule for rule in rules if rule in dropped]
     if is_rewrite:
-        is_replaced = len(lost) > 0 and 2 * len(lost) >= len(rules)
+        is_replaced = len(lost) > 1 and 2 * len(lost) >= len(rules)
     else:
         is_replaced = len(lost) > 1 and 2 * len(lost) > len(rules)
     if is_replaced:
