@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 import scripted
 from conftest import cli, cli_json, flags, git, write
+from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.runnables import RunnableLambda
 from stand_ins import MY_AGENT
 
 import wikiskill
@@ -129,3 +131,14 @@ def test_a_log_that_the_agent_writes_is_no_change(evolve):
     first = evolve(agent="sh ag.sh calls.txt", iterations=0)
     assert cli_json("status")["test"]["final"] == 0.25
     assert evolve().usage == first.usage
+
+
+def test_editing_a_runnables_prompt_is_noticed(evolve):
+    def chain(desk):
+        prompt = ChatPromptTemplate([("system", desk + " {skills}"), ("human", "{ticket}")])
+        return prompt | RunnableLambda(lambda value: value.messages[0].content.split()[0])
+
+    first = evolve(agent=chain("billing"), iterations=0)
+    assert first.test.final == 0.25
+    assert evolve(agent=chain("billing")).usage == first.usage
+    assert evolve(agent=chain("legal")).test.final == 0

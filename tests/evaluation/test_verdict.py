@@ -92,6 +92,13 @@ def test_as_many_new_tasks_as_old_ones_earn_a_fresh_look(evolve, fishing, added,
     assert (test.n, test.looks, test.groups) == (15 + added, looks, groups)
 
 
+def test_near_duplicates_of_the_old_tasks_earn_no_fresh_look(evolve, fishing):
+    evolve(tasks=fishing, iterations=1)
+    again = [row | {"id": "", "text": f"Hi, {row['text']}"} for row in fishing[24:]]
+    test = evolve(tasks=fishing + again, more=1).test
+    assert (test.n, test.looks, test.groups) == (30, 2, 15)
+
+
 def test_a_gain_in_format_alone_is_called_that(evolve, server):
     def agent(body):
         desk = DESKS[body["messages"][-1]["content"].split()[-1]]

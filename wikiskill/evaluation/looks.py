@@ -11,6 +11,7 @@ from pydantic import Field
 from wikiskill.core.record import Record
 from wikiskill.core.task import Task
 from wikiskill.skills.skill import Skills
+from wikiskill.tasks.independence import evidence_units
 from wikiskill.tasks.splits import duplicate_key
 from wikiskill.workspace.layout import Workspace
 
@@ -38,8 +39,7 @@ class LookBudget(Record):
         if result in self.numbers:
             return self
         keys, seen = {_key(task) for task in tasks}, set(self.seen)
-        new, old = keys - seen, (keys & seen) - set(self.used_up)
-        is_renewed = len(new) >= max(len(old), 1)
+        is_renewed = self._is_renewed_by(tasks)
         count = 1 if is_renewed else self.count + 1
         return LookBudget(
             count=count,
@@ -47,6 +47,17 @@ class LookBudget(Record):
             seen=sorted(seen | keys),
             used_up=self.seen if is_renewed else self.used_up,
         )
+
+    def _is_renewed_by(self, tasks: Sequence[Task]) -> bool:
+        seen = set(self.seen)
+        old = [task for task in tasks if _key(task) in seen]
+        new = [task for task in tasks if _key(task) not in seen]
+        if not old or not new:
+            return not old
+        in_use, _ = self.split_off_used_up(old)
+        # A near-duplicate of an old task is nothing new.
+        fresh = len(new) - len(evidence_units(new, old).leaked)
+        return fresh >= max(len(in_use), 1)
 
     def forgetting(self, setup: str, version: str) -> "LookBudget":
         """After these skills were scored afresh, a result that involves them is a new look."""

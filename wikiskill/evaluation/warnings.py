@@ -58,8 +58,8 @@ def _evidence_warnings(before: Scorecard, after: Scorecard, evidence: Evidence) 
     warnings = []
     if evidence.leaked:
         warnings.append(
-            f"The splits leak: {plural(evidence.leaked, 'test task')} duplicate, or share a group "
-            "with, tasks that were used before. The verdict leaves them out."
+            f"The splits leak, so the verdict leaves out {plural(evidence.leaked, 'test task')} "
+            "with a duplicate, or a task of the same group, among those used before."
         )
     if evidence.used_up:
         warnings.append(

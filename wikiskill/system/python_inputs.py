@@ -78,7 +78,10 @@ class PythonInputs:
                 self._note(f"{type(value).__qualname__}().{name}", member)
         elif not inspect.ismodule(value):
             # A decorator or a LangChain Runnable around the user's function.
-            for wrapper_field in ("__wrapped__", "func", "afunc"):
+            if hasattr(value, "get_graph"):  # Its repr shows its prompts and models.
+                shown = re.sub(r"0x[0-9a-f]+", "", repr(value))
+                self.values[f"{type(value).__name__} {len(self._visited)}"] = digest(shown)
+            for wrapper_field in ("__wrapped__", "func", "afunc", "first", "middle", "last"):
                 self._plain(getattr(value, "__dict__", {}).get(wrapper_field), 0)
 
     def _enter_function(self, function: FunctionType) -> None:
