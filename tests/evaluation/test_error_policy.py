@@ -94,7 +94,15 @@ def test_the_share_is_a_setting(evolve):
 
 
 @pytest.mark.parametrize(
-    "complaint", ["Not logged in", "Bitte zuerst anmelden", "Error 429, id $$"]
+    "complaint",
+    [
+        "Not logged in",
+        "Bitte zuerst anmelden",
+        "Error 429, id $$",
+        "Not logged in >&2",
+        "Unknown model",
+        "Error: no key for $(cat)",
+    ],
 )
 def test_the_same_complaint_for_every_task_stops_the_run_and_is_not_kept(
     job, server, monkeypatch, complaint
@@ -107,6 +115,15 @@ def test_the_same_complaint_for_every_task_stops_the_run_and_is_not_kept(
     monkeypatch.setenv("DESK", "billing")
     result = cli_json("evolve", "--iterations", 0)
     assert (result["validation"]["baseline"], result["test"]["final"]) == (0.25, 0.25)
+
+
+def test_an_unnoticed_outage_cannot_prove_a_useless_skill(evolve, server):
+    server.agent = lambda body: "?"
+    assert evolve(iterations=0).test.final == 0
+    server.agent = lambda body: scripted.DESKS[body["messages"][-1]["content"].split()[-1]]
+    result = evolve(iterations=1, strategy="few-shot")
+    assert verdicts(result) == ["accepted"]
+    assert (result.test.baseline, result.test.verdict) == (1, "not_proven")
 
 
 def test_a_models_complaint_is_not_kept_either(evolve, server):

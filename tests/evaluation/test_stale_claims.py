@@ -54,6 +54,22 @@ def test_another_model_or_prompt_withdraws_the_claim(evolve, path, text):
     assert "Proven" not in Path("workspace/README.md").read_text()
 
 
+def test_editing_the_task_file_withdraws_the_claim_until_it_is_read_again(evolve):
+    evolve()
+    write("tickets.csv", Path("tickets.csv").read_text() + "\n\n")
+    assert claims() == (False, False, False)
+    assert "task file changed" in cli("status").stdout
+    cli("init")
+    assert claims() == (True, True, True)
+
+
+def test_a_script_inside_a_quoted_command_counts(evolve):
+    script = write("ag.sh", "echo billing").absolute()
+    assert evolve(agent=f"sh -c 'sh {script}'", iterations=0).test.final == 0.25
+    write("ag.sh", "echo legal")
+    assert evolve().test.final == 0
+
+
 def test_a_clone_far_from_its_agent_keeps_the_claim(job):
     cli("evolve", "-w", "first", *flags(job), "--agent", f"python3 -S {write('a.py', MY_AGENT)}")
     git(".", "clone", "-q", "first", "workspace")

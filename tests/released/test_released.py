@@ -85,6 +85,7 @@ def test_a_corrected_grader_scores_the_saved_answers_again_and_says_why(released
     [before] = map(json.loads, git("workspace", "show", "HEAD~4:results/test-looks.jsonl").split())
     assert json.loads(done.stdout)["test"]["baseline"] == pytest.approx(before["baseline"] + 2 / 7)
     assert server.requests == []
+    assert json.loads(done.stdout)["test"]["looks"] == 1
     assert "corrected" not in cli("evolve").stderr
 
 

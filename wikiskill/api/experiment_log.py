@@ -40,7 +40,8 @@ class ExperimentLog:
         if self._is_from_release and settings.grader in CORRECTED:
             notes.append(
                 f"The {settings.grader} grader has been corrected since this workspace was "
-                "scored, so it is scored again."
+                "scored, so it is scored again, from the saved replies where there are any. "
+                "`wikiskill eval --fresh` runs the agent anew."
             )
         has_small_prompt = agent_name(settings) == "single" and is_small(settings.role("model"))
         if self._is_from_release and has_small_prompt:

@@ -24,6 +24,7 @@ from wikiskill.tasks.splits import Splits, content_key, split_tasks
 from wikiskill.wiki.pages import EMPTY_WIKI
 from wikiskill.workspace.layout import RETIRED, Workspace, saving_tasks
 from wikiskill.workspace.store import IGNORED
+from wikiskill.workspace.task_file import saving_digest
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Preparation:
         workspace, is_new = self.workspace, not self.workspace.exists
         workspace.adopt_edits()
         files = {**self._task_files(), **(more_files or {})}
+        files |= saving_digest(workspace, self.settings)
         if is_new or self.settings.model_dump() != workspace.settings().model_dump():
             files[FILE_NAME] = self.settings.to_yaml(workspace.read(FILE_NAME))
         if ".wikiskill/" not in workspace.read(".gitignore"):

@@ -18,6 +18,7 @@ from wikiskill.evaluation.validator import Validator
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace, saving
+from wikiskill.workspace.task_file import has_task_file_changed
 
 # These decide which tasks and skills a workspace holds, and `evaluate` changes neither.
 FIXED_SETTINGS = (
@@ -54,6 +55,8 @@ def evaluate(
         raise InputError("`skills` is True or False. Other skills need a workspace of their own.")
     place, shown = Workspace.open(workspace), progress_for(progress)
     _refuse_other_tasks(place, settings)
+    if has_task_file_changed(place):
+        shown.note("The task file has changed, and these are the old tasks. `init` reads it again.")
 
     async def score() -> Evaluation:
         async with opened(place, settings, shown, learns=False, ray=ray) as run:

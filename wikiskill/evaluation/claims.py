@@ -6,12 +6,13 @@ from wikiskill.graders.registry import CORRECTED
 from wikiskill.skills.skill import Skills
 from wikiskill.util.hashing import digest
 from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace.task_file import has_task_file_changed
 
 
 def current_proof(workspace: Workspace, skills: Skills) -> Proof | None:
     """The latest test result for these skills, under today's experiment and test tasks."""
     proofs = [proof for proof in workspace.looks() if proof.version == skills.version]
-    if not proofs:
+    if not proofs or has_task_file_changed(workspace):
         return None
     if experiment := current_experiment(workspace):
         tasks = workspace.splits().get("test", [])
@@ -29,7 +30,9 @@ def why_untested(workspace: Workspace, skills: Skills) -> str:
     if not any(proof.version == skills.version for proof in workspace.looks()):
         return "These skills are untested; `wikiskill evolve` tests them."
     saved, current = saved_experiment(workspace), current_experiment(workspace)
-    if saved is None and workspace.settings().grader in CORRECTED:
+    if has_task_file_changed(workspace):
+        cause = "the task file changed"
+    elif saved is None and workspace.settings().grader in CORRECTED:
         cause = f"the {workspace.settings().grader} grader has been corrected"
     elif saved and current and (changes := saved.changes_in(current)):
         cause = f"{' and '.join(changes)} changed"

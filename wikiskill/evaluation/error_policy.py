@@ -13,10 +13,10 @@ _COMPLAINT = re.compile(
     r"\blog(?:ged)?[ -]?in\b|\bsign(?:ed)? in\b|unauthori[sz]ed|authenticat|\bapi[ _-]?key"
     r"|forbidden|\bdenied|expired|quota|rate.?limit|usage limit|\bcredits?\b"
     r"|unavailable|not found|timed? ?out|^\W*(?:error|fatal|exception|traceback|usage)\b"
-    r"|connection (?:refused|reset)",
+    r"|connection (?:refused|reset)|overloaded|\bretry\b|try again",
     re.I,
 )
-_DOES_NOT_KNOW = re.compile(r"\b(?:know|idea|sure|unknown|answer|guess)\b", re.I)
+_DOES_NOT_KNOW = re.compile(r"\b(?:know|idea|sure|answer|guess)\b|\bis unknown", re.I)
 FEWEST_TASKS = 3
 
 
@@ -36,6 +36,12 @@ class ErrorPolicy:
         return max(int(self.max_share * tasks), 1) if self.max_share else 0
 
 
+def said(trace: Trace) -> str:
+    """The reply, or else a program's standard error, without any quotation of the task."""
+    text = trace.answer or " ".join(step.text for step in trace.steps[-1:])
+    return text.replace(trace.input, "...").strip() if trace.input else text
+
+
 def same_reply(first: str, second: str) -> bool:
     """Complaints differ in their request ids and times."""
     return re.sub(r"\w*\d\w*", "", first) == re.sub(r"\w*\d\w*", "", second)
@@ -50,8 +56,8 @@ def common_complaint(
     """
     if len({task.id for task, _ in results}) < FEWEST_TASKS:
         return None
-    reply = results[0][1].answer
-    if any(trace.score or not same_reply(trace.answer, reply) for _, trace in results):
+    reply = said(results[0][1])
+    if any(trace.score or not same_reply(said(trace), reply) for _, trace in results):
         return None
     answers = {label_key(text) for text in [*labels, *(task.answer for task, _ in results)]}
     if label_key(reply) in answers:

@@ -17,6 +17,7 @@ from wikiskill.workspace.layout import Workspace
 
 LOOK_BUDGET = "results/look-budget.json"
 FIRST_TAIL = 0.025
+RELEASED = "released"
 
 
 def tail_of(look: int) -> float:
@@ -38,6 +39,10 @@ class LookBudget(Record):
         """The budget after a look. As many new tasks as old ones renew it."""
         if result in self.numbers:
             return self
+        # Grading a result of version 0.1 again is the same look.
+        numbers = dict(self.numbers)
+        if number := numbers.pop(f"{RELEASED}-{result.partition('-')[2]}", None):
+            return self.model_copy(update={"numbers": numbers | {result: number}})
         keys, seen = {_key(task) for task in tasks}, set(self.seen)
         is_renewed = self._is_renewed_by(tasks)
         count = 1 if is_renewed else self.count + 1
@@ -93,7 +98,7 @@ def look_budget(workspace: Workspace, tasks: Sequence[Task]) -> LookBudget:
     for setup, version in looked_at:
         card = workspace.scorecard("test", setup, version)
         scored |= card.scores.keys() if card else set()
-    numbers = {f"{setup}-{start.version}-{version}": len(looked_at) for setup, version in looked_at}
+    numbers = {f"{RELEASED}-{start.version}-{version}": len(looked_at) for _, version in looked_at}
     seen = sorted({_key(task) for task in tasks if task.id in scored})
     return LookBudget(count=len(looked_at), numbers=numbers, seen=seen)
 

@@ -1,6 +1,7 @@
 """The verdict of a run: the starting and the final skills, paired on the test split."""
 
 from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
@@ -16,9 +17,11 @@ from wikiskill.skills.leaks import held_out_warnings
 from wikiskill.skills.skill import Skills
 from wikiskill.workspace.layout import LOOKS, saving
 
+RECHECKED_TASKS = 4
+
 
 async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, Files]:
-    before = await test.measure(start, "Test: starting skills" if len(start) else "Test: no skill")
+    before = await _baseline(test, start, final)
     after = before
     if final.version != start.version:
         after = await test.measure(final, "Test: final skills")
@@ -62,6 +65,18 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
     if proof not in test.workspace.looks()[-1:]:
         files |= test.workspace.appending(LOOKS, proof)
     return proof, files
+
+
+async def _baseline(test: Validator, start: Skills, final: Skills) -> Scorecard:
+    """An old score of zero may be an outage that nobody noticed, so a few tasks are run again."""
+    stage = "Test: starting skills" if len(start) else "Test: no skill"
+    old = test.saved(start)
+    if old and old.score == 0 and not test.saved(final):
+        sample = replace(test, tasks=test.tasks[:RECHECKED_TASKS])
+        cache_scope = f"recheck-{final.version}/"
+        if (await sample.measure_again(start, f"{stage}, again", cache_scope)).score:
+            return await test.measure_again(start, stage, cache_scope)
+    return await test.measure(start, stage)
 
 
 def _verdict(low: float, high: float) -> Literal["proven", "not_proven", "worse"]:

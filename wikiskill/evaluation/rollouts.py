@@ -9,7 +9,7 @@ from wikiskill.core.errors import ContentRefusedError, RunError, TaskError
 from wikiskill.core.progress import Progress
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
-from wikiskill.evaluation.error_policy import ErrorPolicy, common_complaint, same_reply
+from wikiskill.evaluation.error_policy import ErrorPolicy, common_complaint, said, same_reply
 from wikiskill.evaluation.runner import RolloutFunction
 from wikiskill.models.budget import Budget
 from wikiskill.models.cache import Cache
@@ -195,7 +195,7 @@ class Batch:
             return
         if len(self.skills):  # Skills that make the agent say this have earned their zero.
             bare = await self._uncached(self._results[0][0], Skills())
-            if not same_reply(bare.answer, complaint):
+            if not same_reply(said(bare), complaint):
                 return
         await rollouts.cache.remember(rollouts.discard_key(self.skills), self.discarded + 1)
         raise RunError(

@@ -1,6 +1,7 @@
 """The verdict in words, for the terminal, the export and the report alike."""
 
 from wikiskill.core.results import Proof
+from wikiskill.util.text import plural
 
 
 def describe(proof: Proof) -> list[str]:
@@ -14,6 +15,6 @@ def describe(proof: Proof) -> list[str]:
     if proof.no_skill != proof.baseline:
         lines.append(f"With no skill at all, the test score is {proof.no_skill:.2f}.")
     if proof.more_tasks:
-        lines.append(f"About {proof.more_tasks:,} more test tasks would settle it.")
+        lines.append(f"About {plural(proof.more_tasks, 'more test task')} would settle it.")
     lines += [f"Warning: {warning}" for warning in proof.warnings]
     return lines + [f"{name}: {a:.2f} → {b:.2f}." for name, (a, b) in proof.categories.items()]

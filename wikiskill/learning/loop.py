@@ -179,7 +179,8 @@ class Loop:
         """The best score is always that of the skills on disk, under today's tasks and model."""
         if (card := self.validator.saved(skills)) is None:
             async with self.reserve.watching():
-                card = await self.validator.measure(skills, "Validation: current skills")
+                which = "starting" if skills.version == self.start.version else "current"
+                card = await self.validator.measure(skills, f"Validation: {which} skills")
             self.recorder.measured(skills, card, self.validator.saving(skills, card))
             self.progress.note(f"Validation score: {card.score:.2f}.")
         return card

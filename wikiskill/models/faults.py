@@ -18,7 +18,8 @@ OVERFLOW = re.compile(r"exceed_context|context_length_exceeded|maximum context l
 _OVERFLOW_IF_REFUSED = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
 _FILTERED = re.compile(
     r"content[ _](?:filter|policy|management)|ResponsibleAIPolicy|input was flagged"
-    r"|flagged as potentially violating|data_inspection_failed|PROHIBITED_CONTENT",
+    r"|flagged as potentially violating|data_inspection_failed|PROHIBITED_CONTENT"
+    r"|invalid_prompt",
     re.I,
 )
 

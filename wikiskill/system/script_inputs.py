@@ -18,6 +18,7 @@ def command_files(command: str) -> list[Path]:
     """Paths in a saved command are absolute. A file that it redirects output to is no input."""
     outputs = {Path(word) for word in re.findall(r">\s*['\"]?([^\s'\";]+)", command)}
     words = [word.rstrip(";").rpartition("=")[2] for word in words_of(command)]
+    words += re.findall(r"(?<![\w.])/[^\s'\";|&)]+", command)  # As in sh -c 'sh /my/script'.
     named = [Path(word) for word in words if word.startswith("/") and len(word) < 255]
     found = [path for path in dict.fromkeys(named) if path not in outputs and _is_readable(path)]
     for path in found:  # It grows as scripts lead to others.
