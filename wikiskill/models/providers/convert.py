@@ -1,4 +1,4 @@
-"""Turn a SmolLM2 checkpoint (Llama weights in safetensors) into one GGUF file."""
+"""Turn a SmolLM2 or SmolLM3 checkpoint (safetensors) into one GGUF file."""
 
 import json
 from collections.abc import Iterator
@@ -14,6 +14,19 @@ Weights = NDArray[np.float32]
 # Four-bit weights cost a tiny model most of its ability and save it little time.
 FOUR_BIT_FROM_BYTES = 2_000_000_000
 
+PRE_TOKENIZERS = {"llama": "smollm", "smollm3": "smaug-bpe"}
+
+# SmolLM3's own template thinks by default, and inserts the date, so that replies vary by the day.
+# An empty thought is how this model is told to answer at once.
+SMOLLM3_TEMPLATE = (
+    "{% for message in messages %}"
+    "{{ '<|im_start|>' + message['role'] + '\\n' + message['content'] + '<|im_end|>\\n' }}"
+    "{% endfor %}"
+    "{% if add_generation_prompt %}"
+    "{{ '<|im_start|>assistant\\n<think>\\n\\n</think>\\n' }}"
+    "{% endif %}"
+)
+
 
 def convert(checkpoint: Path, target: Path) -> None:
     config = _json(checkpoint / "config.json")
@@ -25,7 +38,8 @@ def convert(checkpoint: Path, target: Path) -> None:
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
 
     partial = target.with_suffix(".partial")
-    writer = gguf.GGUFWriter(partial, "llama")
+    # Finished tensors wait in a temporary file, so only one is in memory at a time.
+    writer = gguf.GGUFWriter(partial, config["model_type"], use_temp_file=True)
     _describe_network(writer, config)
     _describe_tokenizer(writer, checkpoint, config)
     for name, weights in (tensor for shard in shards for tensor in _tensors(shard)):
@@ -59,7 +73,8 @@ def _tensors(shard: Path) -> Iterator[tuple[str, Weights]]:
             file.seek(8 + header_size + start)
             raw = file.read(end - start)
             if entry["dtype"] == "BF16":
-                values = (np.frombuffer(raw, "<u2").astype(np.uint32) << 16).view(np.float32)
+                bits = np.left_shift(np.frombuffer(raw, "<u2"), 16, dtype=np.uint32)
+                values = bits.view(np.float32)
             else:
                 width = {"F16": "<f2", "F32": "<f4"}[entry["dtype"]]
                 values = np.frombuffer(raw, width).astype(np.float32)
@@ -87,17 +102,25 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 def _describe_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, config: dict[str, Any]) -> None:
     tokenizer = _json(checkpoint / "tokenizer.json")
     vocabulary = tokenizer["model"]["vocab"]
+    types = dict.fromkeys(vocabulary, gguf.TokenType.NORMAL)
+    for added in tokenizer["added_tokens"]:
+        token = added["content"]
+        vocabulary[token] = added["id"]
+        if added["special"]:
+            types[token] = gguf.TokenType.CONTROL
+        else:
+            types.setdefault(token, gguf.TokenType.USER_DEFINED)
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens]
-    )
+    writer.add_token_types([types[token] for token in tokens])
     writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_json(checkpoint / "tokenizer_config.json")["chat_template"])
+    if config["model_type"] == "smollm3":
+        writer.add_chat_template(SMOLLM3_TEMPLATE)
+    else:
+        writer.add_chat_template(_json(checkpoint / "tokenizer_config.json")["chat_template"])

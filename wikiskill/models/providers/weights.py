@@ -11,6 +11,9 @@ from filelock import FileLock
 from wikiskill.core.errors import InputError, missing_extra
 from wikiskill.util.text import one_line
 
+CONVERTIBLE = {("llama", 49152), ("smollm3", 128256)}
+"""The model types and vocabulary sizes of SmolLM2 and SmolLM3."""
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wikiskill"
@@ -22,7 +25,7 @@ def check_installed() -> None:
 
 
 def gguf_file(source: str) -> Path:
-    """For a GGUF file, `OWNER/REPO/FILE.gguf`, a GGUF repository or a SmolLM2 repository."""
+    """For a GGUF file, `OWNER/REPO/FILE.gguf`, a GGUF repository or a SmolLM repository."""
     path = Path(source).expanduser()
     if path.is_file():
         with path.open("rb") as file:
@@ -61,8 +64,10 @@ def _fetch(source: str, target: Path) -> None:
         target.symlink_to(hf_hub_download(repository, file[0]))
         return
     config = json.loads(Path(hf_hub_download(repository, "config.json")).read_bytes())
-    if (config.get("model_type"), config.get("vocab_size")) != ("llama", 49152):
-        raise InputError(f"Only SmolLM2 is converted from safetensors. Use a GGUF of {source}.")
+    if (config.get("model_type"), config.get("vocab_size")) not in CONVERTIBLE:
+        raise InputError(
+            f"Only SmolLM2 and SmolLM3 are converted from safetensors. Use a GGUF of {source}."
+        )
     folder = snapshot_download(
         repository, allow_patterns=["*.json", "*.safetensors"], ignore_patterns=["*/*"]
     )
