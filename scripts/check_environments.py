@@ -1,6 +1,6 @@
 """Check each benchmark's environment and grader against its publisher's own truth.
 
-python scripts/check_environments.py DATA [questions] [tau] [spreadsheets] [alfworld]
+python scripts/check_environments.py DATA [questions] [geoquery] [tau] [spreadsheets] [alfworld]
 """
 
 import json
@@ -23,14 +23,25 @@ from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.skills.skill import Skills, write_files
 from wikiskill.suites.alfworld.environment import Alfworld
 from wikiskill.suites.alfworld.worker import start
+from wikiskill.suites.geoquery.grader import same_rows
 from wikiskill.suites.spreadsheetbench.environment import Spreadsheet
 from wikiskill.suites.tau.environment import CustomerService
-from wikiskill.system.context import attempt_folder, new_attempt
+from wikiskill.system.context import Context, attempt_folder, new_attempt
 from wikiskill.system.process import fresh_folder
 from wikiskill.util.concurrency import block, each
 from wikiskill.workspace.layout import Workspace
 
-QUESTION_SETS = ["gsm8k", "math500", "bbh", "hotpotqa", "leval", "leval-quality", "banking77-six"]
+QUESTION_SETS = [
+    "gsm8k",
+    "math500",
+    "bbh",
+    "hotpotqa",
+    "leval",
+    "leval-quality",
+    "banking77-six",
+    "banking77",
+    "itn",
+]
 PLANNER_SECONDS = 20
 FOLDERS = {
     "leval-quality": "leval",
@@ -68,6 +79,22 @@ def gold_answers(data, name, limit=None):
         "gold passes": block(passes(0)),
         "another task's answer passes": block(passes(1)),
     }
+
+
+def gold_queries(data, limit=None):
+    def passes(task, sql):
+        with new_attempt(task.files, root) as make_folder:
+            return same_rows(task, f"<answer>{sql}</answer>", Context(task, make_folder)).score == 1
+
+    with fresh_folder() as root:
+        tasks = loaded(root, data, "geoquery", limit).tasks
+        return {
+            "tasks": len(tasks),
+            "gold passes": sum(passes(task, task.answer) for task in tasks),
+            "another task's answer passes": sum(
+                passes(task, tasks[n - 1].answer) for n, task in enumerate(tasks)
+            ),
+        }
 
 
 def tau(data, domain, limit=None):
@@ -168,6 +195,7 @@ def household(data, games=34):
 def main(data, *chosen):
     checks = {
         "questions": lambda: {name: gold_answers(data, name) for name in QUESTION_SETS},
+        "geoquery": lambda: gold_queries(data),
         "tau": lambda: {domain: tau(data, domain) for domain in ("retail", "airline")},
         "spreadsheets": lambda: spreadsheets(data),
         "alfworld": lambda: household(data),

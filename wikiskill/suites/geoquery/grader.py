@@ -1,0 +1,69 @@
+"""Grade a query by the rows that it returns."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from markdown_it import MarkdownIt
+
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Grade
+from wikiskill.graders.stated import final_answer
+from wikiskill.suites.geoquery.database import FILE_NAME, QueryError, Row, run_query
+from wikiskill.system.context import Context
+from wikiskill.util.text import one_line
+
+SHOWN_ROWS = 5
+DECIMALS = 6
+
+
+def same_rows(task: Task, answer: str, context: Context) -> Grade:
+    """Runs the answer as one read-only SQLite query, and passes it if it returns the expected rows.
+
+    The query is what stands in the last <answer> tags, or else the whole reply; if that holds
+    code fences, it is the last of them. Only its rows count, not its text. The order of rows and
+    the names of columns are ignored. The number and order of columns must match, and each row must
+    occur as many times as expected, so DISTINCT matters. Text must match exactly, letter case
+    included. Numbers are compared to six decimal places: 1 equals 1.0, but not the text '1'.
+    An SQL error, more than 5 seconds or more than 10,000 rows is a failure.
+    """
+    expected = _counted(task.data["rows"])
+    try:
+        returned = _counted(run_query(context.folder / FILE_NAME, _query_in(answer)))
+    except QueryError as error:
+        feedback = f"The query failed: {one_line(str(error))}. Expected {_shown(expected)}."
+        return Grade(score=0, feedback=feedback)
+    if returned == expected:
+        return Grade(score=1, feedback="Correct.")
+    feedback = f"Expected {_shown(expected)}. Got {_shown(returned)}."
+    if returned.keys() == expected.keys():
+        feedback += " The rows differ only in how often they occur."
+    elif returned.keys() & expected.keys():  # The first few may look alike.
+        feedback += f" Missing {_shown(expected - returned)}. Extra {_shown(returned - expected)}."
+    return Grade(score=0, feedback=feedback)
+
+
+def _query_in(reply: str) -> str:
+    text = final_answer(reply)
+    blocks = MarkdownIt("zero").enable("fence").parse(text)
+    fences = [block.content for block in blocks if block.type == "fence"]
+    if fences:
+        return fences[-1]
+    if text.startswith("`") and text.endswith("`"):  # A fence on one line.
+        return text.strip("`").removeprefix("sql")
+    return text
+
+
+def _counted(rows: Iterable[Sequence[str | float | bytes | None]]) -> Counter[Row]:
+    return Counter(
+        tuple(round(value, DECIMALS) if isinstance(value, float) else value for value in row)
+        for row in rows
+    )
+
+
+def _shown(rows: Counter[Row]) -> str:
+    if not rows:
+        return "no rows"
+    texts = sorted(one_line(repr(list(row)), 80) for row in rows.elements())
+    count = "1 row" if len(texts) == 1 else f"{len(texts)} rows"
+    more = ", …" if len(texts) > SHOWN_ROWS else ""
+    return f"{count}: {', '.join(texts[:SHOWN_ROWS])}{more}"
