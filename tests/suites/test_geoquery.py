@@ -143,3 +143,12 @@ def test_the_instruction_lists_the_published_schema(name):
         ).fetchall()
     lines = Benchmark.named(name).settings["instruction"].splitlines()
     assert lines[1:] == [table for (table,) in tables]
+
+
+def test_learning_from_rows_never_shows_a_model_the_gold_sql(towns, server):
+    server.agent = lambda body: "SELECT 'wrong'"
+    job = ["--benchmark", "geoquery-rows", "--data", "data", "--limit", 3, "--iterations", 1]
+    cli("evolve", *job, "--model", "openai:m", "--base-url", server.url)
+    sent = str(server.requests)
+    assert "Expected 2 rows" in sent
+    assert "gold_alias" not in sent
