@@ -68,6 +68,10 @@ def append(line, name="routing"):
     return finish(action="patch", name=name, edits=[{"op": "append", "content": line}])
 
 
+def writing(text):
+    return json.dumps({"description": "Routes tickets.", "instructions": text})
+
+
 def prompt_of(body):
     return "\n".join(message["content"] or "" for message in body["messages"])
 
@@ -76,6 +80,8 @@ def role_of(body):
     opening = body["messages"][0]["content"]
     if opening.startswith("Reply with the word OK"):
         return "check"
+    if opening.startswith("Write a skill"):
+        return "writer"
     return next((r for r in ("curator", "proposer") if f"You are the {r}" in opening[:40]), "agent")
 
 
@@ -119,11 +125,12 @@ def proposer(body):
 
 
 class Server:
-    """Set `agent`, `curator`, `proposer` or `fault` to change it. Each takes a request's body."""
+    """Set `agent`, `curator`, `proposer`, `writer` or `fault`. Each takes a request's body."""
 
     def __init__(self):
         self.agent, self.curator, self.proposer = agent, curator, proposer
         self.check = lambda body: "OK"
+        self.writer = lambda body: writing("Route each ticket with care.")
         self.fault = lambda body: None
         self.latency, self.key = 0, None
         self.requests, self.keys = [], set()

@@ -81,7 +81,7 @@ MOVED = {
     "standalone": "api.standalone",
     "state_schema": "skills.state_schema",
     "stats": "evaluation.statistics",
-    "strategies.wikiskill.sampling": "strategies.wikiskill.sampling",
+    "strategies.wikiskill.sampling": "strategies.prompt_budget",
     "terminal": "system.terminal",
     "text": "util.text util.json_text util.markdown util.encoding util.hashing",
     "transcripts": "transcripts.reader transcripts.conversation",

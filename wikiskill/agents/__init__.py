@@ -48,6 +48,10 @@ class Agent(Protocol):
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         """Raise TaskError for a crash on this task, and RunError to stop the run unscored."""
 
+    async def describe(self, example: Task) -> str:
+        """For the optimizer: what this agent is told, and what it can do."""
+        return "A program of the user's. It gets each task and the text of the skills."
+
     async def run(self, task: Task, skills: Skills) -> Attempt:
         """`attempt`, for a plug-in that wraps this agent and has no `Context`."""
         return await self.attempt(Context(task), skills)

@@ -7,6 +7,7 @@ from wikiskill.agents import Agent, AgentInputs
 from wikiskill.clients.registry import CLIENTS, run_client
 from wikiskill.core.errors import TaskError
 from wikiskill.core.settings import Price
+from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Step
 from wikiskill.models.budget import Budget
 from wikiskill.models.prices import cost_of
@@ -46,6 +47,9 @@ class Program(Agent):
 class CommandAgent(Program):
     """The user's shell command: the task on standard input, the answer on standard output."""
 
+    async def describe(self, example: Task) -> str:
+        return "A command of the user's. It gets each task, and a folder with the skills' files."
+
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         with fresh_folder() as skills_folder:
             skills.write(skills_folder)
@@ -71,6 +75,12 @@ class CommandAgent(Program):
 
 class ClientAgent(Program):
     """A headless coding client, which finds the skills in its own skills folder."""
+
+    async def describe(self, example: Task) -> str:
+        return (
+            f"The coding client `{self.command}`, with its own tools, in a folder with the task's "
+            "files. It sees each skill's description, and reads on only if that fits the task."
+        )
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         folder = context.folder

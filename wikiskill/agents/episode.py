@@ -11,7 +11,7 @@ from wikiskill.core.trace import Attempt
 from wikiskill.environments import Environment, EnvironmentContext, Factory
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
-from wikiskill.system.context import Context
+from wikiskill.system.context import Context, new_attempt
 
 
 @dataclass
@@ -53,6 +53,17 @@ class EpisodeAgent(Agent, ABC):
         finally:
             await environment.close()
         return attempt.model_copy(update={"grade": grade})
+
+    async def describe(self, example: Task) -> str:
+        with new_attempt(example.files, self.environment_context.root) as make_folder:
+            context = replace(self.environment_context, make_folder=make_folder)
+            environment = self.make_environment(example.model_copy(update={"answer": ""}), context)
+            await environment.close()
+        tools = "".join(f"\n- {tool.signature}" for tool in environment.tools)
+        return (
+            f"A model that acts for up to {environment.horizon or self.max_steps} steps. Besides "
+            f"its job and the skills, it is told: {environment.instructions}\nIts tools:{tools}"
+        )
 
     @staticmethod
     def skill_folders(skills: Skills, environment: Environment) -> list[str]:

@@ -41,6 +41,10 @@ class PythonAgent(Agent):
                 raise TaskError(f"The agent raised {type(error).__name__}: {error}") from error
         return result if isinstance(result, Attempt) else Attempt(answer=_answer(result))
 
+    async def describe(self, example: Task) -> str:
+        own_words = self.target.__doc__ if inspect.isroutine(self.target) else ""
+        return f"{await super().describe(example)} {inspect.cleandoc(own_words or '')}".strip()
+
     async def _invoke(self, context: Context, skills: Skills) -> Any:
         task = context.task
         if hasattr(self.target, "ainvoke"):

@@ -7,6 +7,7 @@ from typing import Protocol
 from wikiskill.agents import Agent
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
 from wikiskill.skills.skill import Skills
 from wikiskill.system.context import Context
@@ -53,6 +54,9 @@ class Retrieving(Agent):
     budget: int
     method: str
     _retriever: Retriever | None = field(default=None, init=False)
+
+    async def describe(self, example: Task) -> str:
+        return await self.agent.describe(example)
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         if len(skills) < 2 or len(skills.prompt) <= self.budget:

@@ -7,11 +7,13 @@ from functools import cached_property
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.prompts import Prompts
+from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Step
 from wikiskill.models.messages import system, user
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
 from wikiskill.system.context import Context
+from wikiskill.util.markdown import fenced
 
 
 @dataclass
@@ -40,6 +42,13 @@ class SingleCall(Agent):
         steps = [Step(kind="reasoning", text=reply.reasoning)] if reply.reasoning else []
         answer = reply.text.removeprefix(self._lead_in)
         return Attempt(answer=answer, steps=steps, failure=reply.failure)
+
+    async def describe(self, example: Task) -> str:
+        size = "a small model" if self.model.small else "a model"
+        return (
+            f"One call to {size}, with no tools. The task is the user message, and this is the "
+            f"system prompt:\n{fenced(self.system_prompt('[the text of the skills]'))}"
+        )
 
     def system_prompt(self, skills: str) -> str:
         """Small models garble the answer tags that the usual prompt asks for."""

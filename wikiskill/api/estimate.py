@@ -9,10 +9,13 @@ from wikiskill.api.components import Components
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.api.running import build_components
 from wikiskill.core.record import Record
-from wikiskill.core.settings import Role
+from wikiskill.core.settings import Role, Settings
+from wikiskill.learning.controls import CONTROLS
 from wikiskill.models.budget import Budget
 from wikiskill.models.cache import Cache
 from wikiskill.models.prices import cost_of, price_of
+from wikiskill.strategies.wikiskill.racing import trial_size
+from wikiskill.strategies.wikiskill.trying import TASKS_A_TRY
 from wikiskill.workspace.layout import Workspace, locate
 
 # Assumptions, all stated in docs/budgets.md.
@@ -75,7 +78,7 @@ def estimate(place: Path | None, more: int | None, options: dict[str, Any]) -> E
     work = _rollout_calls(plan, components, _rollouts(plan, iterations))
     if optimizer := components.models.built.get("optimizer"):
         read, written = SMALL_OPTIMIZER_TOKENS if optimizer.small else OPTIMIZER_TOKENS
-        count = iterations * OPTIMIZER_CALLS + 1
+        count = iterations * OPTIMIZER_CALLS * plan.settings.candidates + 1
         work.append(Calls(count, optimizer.channel.role, read, written, OPTIMIZER_SECONDS))
     costs = [calls.cost for calls in work]
     return Estimate(
@@ -95,8 +98,22 @@ def _rollouts(plan: Preparation, iterations: int) -> int:
     batch = sizes["train"] if settings.exhaustive else min(sizes["train"], settings.batch)
     has_starting_skills = len(plan.new_skills) or len(plan.workspace.starting_skills())
     tests = 3 if has_starting_skills else 2
+    if settings.controls:
+        tests += len(CONTROLS)
     held_out = (iterations + 1) * sizes["validation"] + tests * sizes["test"]
-    return iterations * batch + held_out * settings.repeats
+    return (
+        iterations * (batch + _trial_rollouts(settings, sizes["train"]))
+        + held_out * settings.repeats
+    )
+
+
+def _trial_rollouts(settings: Settings, training_tasks: int) -> int:
+    """A try of each draft, and a race or the study of a rejection."""
+    if settings.exhaustive or settings.strategy != "wikiskill":
+        return 0
+    return settings.candidates * TASKS_A_TRY + (settings.candidates + 1) * trial_size(
+        training_tasks
+    )
 
 
 def _rollout_calls(plan: Preparation, components: Components, rollouts: int) -> list[Calls]:

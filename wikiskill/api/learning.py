@@ -46,7 +46,8 @@ async def aevolve(
         async with opened(place, settings, shown, learns=True, ray=ray) as run:
             unfinished.write_text(str(more))  # So that repeating `--more 2` resumes, and adds none.
             _note_batch(run.plan.settings, len(run.plan.splits["train"]), shown)
-            result = await run.loop().run()
+            loop = await run.loop()
+            result = await loop.run()
             if result.stopped != "budget":
                 unfinished.unlink()
             return result
@@ -66,6 +67,6 @@ def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
 def _note_batch(settings: Settings, available: int, progress: Progress) -> None:
     if available > settings.batch and not settings.exhaustive:
         progress.note(
-            f"Each iteration trains on {settings.batch} of the {available:,} training tasks. "
+            f"Each iteration runs at most {settings.batch} of the {available:,} training tasks. "
             "Set `batch` or --exhaustive for more."
         )

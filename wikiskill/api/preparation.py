@@ -93,7 +93,9 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     if frozen:
         _check_same_job(workspace, old, changes)
     elif name := changes.get("benchmark", old.benchmark):
-        changes = Benchmark.named(name).settings | old.model_dump(exclude_unset=True) | changes
+        defaults = Settings().updated(Benchmark.named(name).settings)
+        old_values = old.model_dump(exclude_unset=True)
+        changes = defaults.updated(old_values).updated(changes).model_dump(exclude_unset=True)
     plan = Preparation(workspace, old.updated(changes), objects, frozen)
     has_new_answers = frozen and changes.get("answer", old.answer) != old.answer
     if has_new_answers and "grader" not in changes and _was_obvious(old.grader, plan.tasks):

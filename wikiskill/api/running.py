@@ -50,19 +50,26 @@ class Run:
             split, plan.splits[split], self.rollouts, plan.workspace, plan.settings.repeats, seen
         )
 
-    def loop(self) -> Loop:
+    async def loop(self) -> Loop:
         plan, components = self.plan, self.components
+        training = plan.splits["train"]
+        # The task file and the benchmark's data hold the held-out tasks too.
+        changes: dict[str, Any] = {"tasks": None, "data": None}
+        if model := components.models.built.get("model"):  # The task must fit beside the skill.
+            changes["max_skill_chars"] = min(plan.settings.max_skill_chars, model.prompt_chars // 2)
+        validation = len(plan.splits["validation"]) * plan.settings.repeats
         resources = Resources(
-            # The task file and the benchmark's data hold the held-out tasks too.
-            settings=plan.settings.model_copy(update={"tasks": None, "data": None}),
-            tasks=plan.splits["train"],
+            settings=plan.settings.model_copy(update=changes),
+            tasks=training,
             labels=told_labels(plan.settings, components.labels),
             wiki=Wiki(plan.workspace),
             prompts=components.prompts,
-            rollouts=TrainingRollouts(self.rollouts, plan.splits["train"]),
+            rollouts=TrainingRollouts(self.rollouts, training, validation),
             optimizer=lambda: components.models.get("optimizer"),
             has_shell=components.has_shell,
             has_state=components.agent_type.has_state,
+            agent=await components.runner.agent.describe(training[0]),
+            grading=components.runner.grader.describe(),
         )
         return Loop(
             strategy_of(plan),
@@ -94,7 +101,7 @@ def build_components(plan: Preparation, budget: Budget, cache: Cache, learns: bo
     """Builds every object, so that a bad setting is found before anything is saved or spent."""
     models = ModelPool(plan.settings, plan.objects, budget, cache)
     components = Components.build(plan.workspace.root, plan.labels, models)
-    if learns and needs_optimizer(strategy_of(plan)):
+    if learns and (needs_optimizer(strategy_of(plan)) or plan.settings.controls):
         models.get("optimizer")
     if plan.settings.max_cost is not None:
         for name, model in models.built.items():

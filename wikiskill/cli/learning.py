@@ -58,6 +58,12 @@ def evolve(
         perfect = ", which leaves nothing to learn" if result.stopped == "perfect" else ""
         lines.append(f"Validation score {scores.baseline:.2f} → {scores.best:.2f}{perfect}.")
     lines += describe(result.test) if result.test else []
+    if result.skills:
+        lines.append(f"The skills add about {result.skill_tokens:,} tokens to each call.")
+    for task, reason in result.suspect_answers.items():
+        lines.append(f"Check the answer of task {task}, which looks wrong. {reason}")
+    if result.stopped == "strategy" and result.iterations:
+        lines.append("It stopped early, as it had nothing left to try.")
     if result.stopped == "budget":
         lines += [f"Stopped. {result.detail}", "Next: raise the cap and repeat the command."]
     elif result.stopped == "invalid":

@@ -49,6 +49,8 @@ class Iteration(Record):
     broken: int = 0
     rollouts: int = 0
     """Rollouts that the workspace had paid for by then, the test split aside."""
+    evidence: str = ""
+    """What the proposal and its rivals did on training tasks, as Markdown."""
 
     @property
     def best(self) -> float:
@@ -76,5 +78,7 @@ class CurationRecord(Record):
     patterns: list[str] = Field(default_factory=list)
     memory: dict[str, Any] = Field(default_factory=dict)
     """Whatever else a strategy wants back in later iterations."""
+    suspect_answers: dict[str, tuple[str, str]] = Field(default_factory=dict)
+    """Training tasks whose expected answer looks wrong: that answer, and the reason."""
     strategy: str = ""
     """Empty in the records of version 0.1."""

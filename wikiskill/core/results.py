@@ -11,6 +11,15 @@ from wikiskill.core.task import Split
 Stop = Literal["iterations", "perfect", "strategy", "budget", "invalid"]
 
 
+class Control(Record):
+    """A skill that took no rollouts to make, beside the final skills on the test split."""
+
+    score: float
+    gain: float
+    """The final skills' score less the control's."""
+    interval: tuple[float, float]
+
+
 class Proof(Record):
     """The paired comparison of the starting and the final skills on the test split."""
 
@@ -37,6 +46,7 @@ class Proof(Record):
     groups: int | None = None
     """The independent groups of tasks behind the interval. None in a result of version 0.1."""
     warnings: list[str] = Field(default_factory=list)
+    controls: dict[str, Control] = Field(default_factory=dict)
 
 
 class Usage(Record):
@@ -74,6 +84,10 @@ class Result(Record):
     detail: str = ""
     skills: list[str]
     workspace: str
+    skill_tokens: int = 0
+    """About how many tokens the skills add to each of the agent's calls."""
+    suspect_answers: dict[str, str] = Field(default_factory=dict)
+    """Training tasks whose expected answer looks wrong, each with the reason."""
 
 
 class Evaluation(Record):

@@ -156,15 +156,22 @@ class Settings(Section):
     wiki_budget: int = Field(default=60_000, ge=2000)
     """Characters of active wiki; past it, the wiki is compacted."""
     strategy: str = "wikiskill"
-    """`wikiskill`, `trace2skill`, `evoskill`, `skillopt`, `few-shot`, `none` or `module:object`."""
-    shots: int = Field(default=12, ge=1)
-    """How many examples the `few-shot` control pastes in."""
+    """`wikiskill`, `trace2skill`, `evoskill`, `skillopt`, `one-shot`, `few-shot`, `none` or
+    `module:object`."""
+    candidates: int = Field(default=1, ge=1, le=8)
+    """Drafts for each iteration. They race on training tasks, and the winner is validated."""
+    controls: bool = False
+    """Also score `few-shot` and `one-shot` on the test split, to show what the loop added."""
+    shots: int | None = Field(default=None, ge=1)
+    """How many examples the `few-shot` control pastes in. Default: as many as fit."""
+    max_skill_chars: int = Field(default=20_000, ge=100)
+    """The most characters of instructions that a proposal may give a skill."""
     gate: Literal["strict", "confident", "no-regression"] = "strict"
     """What a candidate must show on the validation split."""
     repeats: int = Field(default=1, ge=1)
     """Runs of each validation and test task, for noisy agents."""
     batch: int = Field(default=100, ge=1)
-    """The most training tasks in one iteration."""
+    """The most training tasks to run in one iteration, drafts' trials aside."""
     futility: bool = False
     """Stop validating a candidate once a win is under 5% likely."""
     exhaustive: bool = False

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from wikiskill.core.record import Record
-from wikiskill.util.text import clip, slug
+from wikiskill.util.text import clip, clip_around_error, slug
 
 
 class Grade(Record):
@@ -77,9 +77,9 @@ class Trace(Record):
             "Provisional rules": " ".join(s.text for s in self.steps if s.kind == "rule"),
             "Skills used": ", ".join(self.skills_used or ()),
         }
-        tail = "".join(f"{k}: {clip(v, limit // 6)}\n" for k, v in ending.items() if v)
+        tail = "".join(f"{k}: {clip_around_error(v, limit // 6)}\n" for k, v in ending.items() if v)
         steps = "".join(f"[{step.kind}] {step.text}\n" for step in self.steps)
         chars_left = limit - len(tail) - 100
         task = clip(self.input, max(chars_left // 3, chars_left - len(steps)))
         head = f"Trace {self.id}: {self.outcome}\nTask: {task}\n"
-        return head + clip(steps, chars_left - len(task)) + tail
+        return head + clip_around_error(steps, chars_left - len(task)) + tail

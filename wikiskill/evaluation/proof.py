@@ -1,13 +1,14 @@
 """The verdict of a run: the starting and the final skills, paired on the test split."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
 from wikiskill.core.history import Scorecard
 from wikiskill.core.record import Files
-from wikiskill.core.results import Proof
+from wikiskill.core.results import Control, Proof
 from wikiskill.evaluation.evidence import Evidence
 from wikiskill.evaluation.looks import LOOK_BUDGET, look_budget, result_name, tail_of
 from wikiskill.evaluation.statistics import TIE
@@ -20,7 +21,9 @@ from wikiskill.workspace.layout import LOOKS, saving
 RECHECKED_TASKS = 4
 
 
-async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, Files]:
+async def prove(
+    test: Validator, start: Skills, final: Skills, controls: Mapping[str, Skills] | None = None
+) -> tuple[Proof, Files]:
     before = await _baseline(test, start, final)
     after = before
     if final.version != start.version:
@@ -34,6 +37,13 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
     evidence = Evidence.of(test.tasks, test.seen, budget)
     pairs = evidence.paired(after, before)
     low, high = pairs.interval(tail_of(look))
+    files: dict[str, str | bytes | None] = {}
+    compared = {}
+    for name, skills in (controls or {}).items():
+        card = await test.measure(skills, f"Test: the {name} control")
+        files |= test.saving(skills, card)
+        interval = evidence.paired(after, card).interval(tail_of(look))
+        compared[name] = Control(score=card.score, gain=after.score - card.score, interval=interval)
     change = {task: after.scores[task] - before.scores[task] for task in sorted(after.scores)}
     proof = Proof(
         n=len(change),
@@ -48,6 +58,7 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
         broken=[task for task, difference in change.items() if difference < -TIE],
         more_tasks=pairs.more_tasks(tail_of(look + 1)) if low <= 0 <= high else None,
         looks=look,
+        controls=compared,
         version=final.version,
         setup=test.setup,
         basis=test.rollouts.fingerprint,
@@ -56,7 +67,7 @@ async def prove(test: Validator, start: Skills, final: Skills) -> tuple[Proof, F
         warnings=verdict_warnings(before, after, evidence, look)
         + held_out_warnings(final, test.tasks),
     )
-    files = {
+    files |= {
         **test.saving(Skills(), without),
         **test.saving(start, before),
         **test.saving(final, after),

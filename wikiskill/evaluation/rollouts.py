@@ -211,10 +211,23 @@ def _sentence(error: TaskError) -> str:
 class TrainingRollouts:
     """The part of `Rollouts` that a strategy may use. Every rollout counts against the budget."""
 
-    def __init__(self, rollouts: Rollouts, tasks: Sequence[Task]) -> None:
+    def __init__(self, rollouts: Rollouts, tasks: Sequence[Task], validation: int = 0) -> None:
+        """`validation` is how many rollouts it takes to validate a candidate."""
+        self._validation = validation
+        self.fingerprint = rollouts.fingerprint
         self._rollouts = rollouts
         self._tasks = tasks
         self.progress = rollouts.progress
+
+    def affordable(self, wanted: int) -> int:
+        """How many of these rollouts the caps allow, if a candidate is still to be validated."""
+        budget, limits = self._rollouts.budget, [wanted]
+        if budget.max_rollouts is not None:
+            limits.append(budget.max_rollouts - budget.meter.rollouts - self._validation)
+        if budget.max_calls is not None:
+            calls = budget.max_calls - budget.reserved_calls - budget.meter.calls
+            limits.append(calls - self._validation)
+        return max(min(limits), 0)
 
     async def one(self, task: Task, skills: Skills, repeat: str = "") -> Trace:
         async with self._rollouts.batch(self._tasks, skills, training=True) as batch:

@@ -14,6 +14,12 @@ def describe(proof: Proof) -> list[str]:
     ]
     if proof.no_skill != proof.baseline:
         lines.append(f"With no skill at all, the test score is {proof.no_skill:.2f}.")
+    for name, control in proof.controls.items():
+        low, high = (f"{100 * end:+.0f}" for end in control.interval)
+        lines.append(
+            f"The {name} control scores {control.score:.2f}, so learning added "
+            f"{100 * control.gain:+.0f} points to it ({interval} {low} to {high})."
+        )
     if proof.more_tasks:
         lines.append(f"About {plural(proof.more_tasks, 'more test task')} would settle it.")
     lines += [f"Warning: {warning}" for warning in proof.warnings]

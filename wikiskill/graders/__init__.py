@@ -39,6 +39,10 @@ class Grader(Protocol):
     async def evaluate(self, context: Context) -> Grade:
         """Raise RunError if it cannot tell; that is never scored."""
 
+    def describe(self) -> str:
+        """For the optimizer: what makes an answer right."""
+        return "A check of the user's scores it. Its feedback is in the results."
+
     async def grade(self, task: Task, answer: str) -> Grade:
         """`evaluate`, for a caller that has only a task and an answer."""
         return await self.evaluate(Context(task, attempt=Attempt(answer=answer)))

@@ -1,5 +1,6 @@
 """The user's own graders. One that crashes is an error, never a zero."""
 
+import inspect
 import os
 import re
 from collections.abc import Callable
@@ -39,6 +40,10 @@ class FunctionGrader(Grader):
     @classmethod
     def build(cls, inputs: GraderInputs) -> Grader:
         return from_object(inputs.target)
+
+    def describe(self) -> str:
+        own_words = self.function.__doc__ if inspect.isroutine(self.function) else ""
+        return inspect.cleandoc(own_words) if own_words else super().describe()
 
     async def evaluate(self, context: Context) -> Grade:
         task = context.task

@@ -35,6 +35,10 @@ class Judge(Grader):
         rubric = inputs.settings.rubric
         return cls(inputs.models.get("judge"), inputs.prompts, rubric, read_rubric(rubric))
 
+    def describe(self) -> str:
+        rubric = self.rubric or "It must agree in substance with the expected answer."
+        return f"A model judges it by this rubric: {rubric}"
+
     async def evaluate(self, context: Context) -> Grade:
         if isinstance(self.method, Scale):
             return await self._on_scale(context, self.method)

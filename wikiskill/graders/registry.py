@@ -25,6 +25,18 @@ TEXT_GRADERS: dict[str, Callable[[Settings, Sequence[str]], matching.TextGrader]
     "math": lambda *_: Maths(),
 }
 
+HOW_GRADED = {
+    "label": "It must name the expected label, and no other as its answer.",
+    "exact": "It must be the expected text. Only letter case and the amount of space may differ.",
+    "contains": "It must contain the expected text.",
+    "regex": "The expected text is a regular expression, which must match somewhere in it.",
+    "numeric": "The number that it states must be the expected one.",
+    "f1": "Its words are compared with the expected words, and scored by their F1.",
+    "json": "It must hold JSON with exactly the expected keys and values.",
+    "math": "It must be mathematically equal to the expected answer.",
+}
+"""Each text grader as the optimizer is told it."""
+
 CORRECTED: frozenset[str] = frozenset(
     {*TEXT_GRADERS, "judge", "wikiskill.graders.matching:figure_or_text"}
 )
@@ -47,10 +59,16 @@ class TextComparison(Grader):
     """One of `TEXT_GRADERS`, which need nothing but the reply and the expected text."""
 
     grader: matching.TextGrader
+    description: str
 
     @classmethod
     def build(cls, inputs: GraderInputs) -> Grader:
-        return cls(TEXT_GRADERS[inputs.name](inputs.settings, inputs.labels))
+        return cls(
+            TEXT_GRADERS[inputs.name](inputs.settings, inputs.labels), HOW_GRADED[inputs.name]
+        )
+
+    def describe(self) -> str:
+        return self.description
 
     async def evaluate(self, context: Context) -> Grade:
         return await self.grader.grade(context.task, context.attempt.answer)

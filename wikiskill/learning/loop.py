@@ -4,8 +4,9 @@ Where a run stands is read from the workspace's commits, and every call since th
 is in the journal. So resuming is simply running again.
 """
 
+import contextlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from wikiskill.core.errors import BudgetError, ContentRefusedError, ReplyError
@@ -16,6 +17,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
 from wikiskill.evaluation.warnings import degenerate_warning
+from wikiskill.learning.controls import CONTROLS, control_skills
 from wikiskill.learning.recorder import Recorder
 from wikiskill.learning.reserve import Reserve
 from wikiskill.learning.trial import Decision, Trial
@@ -31,6 +33,8 @@ from wikiskill.strategies import (
     needs_optimizer,
 )
 from wikiskill.strategies.guards import checked_proposal
+
+CHARS_A_TOKEN = 4
 
 
 @dataclass
@@ -50,13 +54,15 @@ class Loop:
         self.workspace = self.recorder.workspace
         self.progress = self.rollouts.progress
         self.start = self.recorder.starting_skills()
-        self.reserve = Reserve(self.test, self.start)
+        self.reserve = Reserve(
+            self.test, self.start, len(CONTROLS) if self.settings.controls else 0
+        )
 
     async def run(self) -> Result:
         proof, detail = None, ""
         earlier = len(self.recorder.history)
         try:
-            stopped = await self._learn()
+            stopped = await self.learn()
         except BudgetError as error:
             stopped, detail = "budget", str(error)
         made = self.recorder.history[earlier:] or self.recorder.history
@@ -70,7 +76,10 @@ class Loop:
         baseline, best = self.validator.saved(self.start), self.validator.saved(final)
         try:
             if best:
-                proof, files = await prove(self.test, self.start, final)
+                controls = {}
+                if self.settings.controls:
+                    controls = await control_skills(self.resources, self.start)
+                proof, files = await prove(self.test, self.start, final, controls)
                 self.recorder.tested(proof, files)
         except BudgetError as error:
             stopped, detail = "budget", f"{error} The final test is unfinished."
@@ -87,9 +96,11 @@ class Loop:
             detail=detail,
             skills=final.names,
             workspace=str(self.workspace.root),
+            skill_tokens=round(len(final.prompt) / CHARS_A_TOKEN),
+            suspect_answers=self._turn(final, 0).suspect_answers,
         )
 
-    async def _learn(self) -> Stop:
+    async def learn(self) -> Stop:
         await self._preflight()
         if (baseline := await self._measure(self.start)).degenerate:
             self.progress.note(f"Warning: {degenerate_warning(baseline)}")
@@ -100,7 +111,7 @@ class Loop:
                 return "perfect"
             if len(self.recorder.history) >= self.settings.iterations:
                 return "iterations"
-            turn = self._turn(skills, best)
+            turn = self._turn(skills, best.score)
             if (plan := self.strategy.plan(turn)) is None:
                 return "strategy"
             await self._iterate(turn, plan, best)
@@ -115,7 +126,17 @@ class Loop:
             reason = f"The proposal could not be used: {error}"
             self._record(turn, Proposal(None), Decision(verdict="invalid", reason=reason), {})
         else:
-            self._record(turn, proposal, *await self._validate(turn, proposal, best))
+            decision, files = await self._validate(turn, proposal, best)
+            if decision.verdict == "rejected":
+                proposal = await self._explained(proposal)
+            self._record(turn, proposal, decision, files)
+
+    async def _explained(self, rejected: Proposal) -> Proposal:
+        more = ""
+        if rejected.explain_rejection:
+            with contextlib.suppress(BudgetError):  # The verdict is paid for, and must be saved.
+                more = await rejected.explain_rejection()
+        return replace(rejected, evidence=f"{rejected.evidence}\n{more}".strip())
 
     async def _roll_out(self, turn: Turn, plan: Plan) -> list[Trace]:
         stage, cache_scope = f"Iteration {turn.number}: training", self._cache_scope(turn.number)
@@ -139,6 +160,11 @@ class Loop:
             traces=[trace.id for trace in traces],
             patterns=list(findings.patterns),
             memory=findings.memory,
+            suspect_answers={
+                task.id: (task.answer, findings.suspect_answers[task.id])
+                for task in turn.tasks
+                if task.id in findings.suspect_answers
+            },
             strategy=self.settings.strategy,
         )
         self.recorder.curated(curation, traces, findings)
@@ -167,6 +193,7 @@ class Loop:
             summary=proposal.summary,
             patterns=list(proposal.patterns),
             best_before=turn.best,
+            evidence=proposal.evidence,
             parent=turn.skills.version,
             setup=self.validator.setup,
             rollouts=self.meter.rollouts,
@@ -201,13 +228,13 @@ class Loop:
             await cache.remember(checked, True)
         await self.resources.rollouts.one(self.resources.tasks[0], skills, self._cache_scope(1))
 
-    def _turn(self, skills: Skills, best: Scorecard) -> Turn:
+    def _turn(self, skills: Skills, best: float) -> Turn:
         history, curations = self.recorder.history, self.recorder.curations
         return Turn(
             **vars(self.resources),
             number=len(history) + 1,
             skills=skills,
-            best=best.score,
+            best=best,
             history=history,
             curations=curations,
         )

@@ -57,7 +57,11 @@ class Recorder:
         scored = ""
         if traces:
             scored = f"Training score {curation.train_score:.2f} on {plural(len(traces), 'task')}."
-        story = f"{scored}\n\n{findings.note}".strip()
+        suspects = [
+            f"\n\nThe answer of task {task} looks wrong. {reason}"
+            for task, reason in findings.suspect_answers.items()
+        ]
+        story = f"{scored}\n\n{findings.note}{''.join(suspects)}".strip()
         files = {
             **findings.files,
             **self.workspace.appending(CURATIONS, curation),

@@ -16,11 +16,11 @@ CALL_MARGIN = 1.25
 class Reserve:
     """The part of the budget that learning may not spend, so that the test can still run."""
 
-    def __init__(self, test: Validator, start: Skills) -> None:
+    def __init__(self, test: Validator, start: Skills, controls: int = 0) -> None:
         self._budget = test.rollouts.budget
         self._cache = test.rollouts.cache
         versions = {skills.version: skills for skills in (Skills(), start)}
-        runs = 1 + sum(test.saved(skills) is None for skills in versions.values())
+        runs = 1 + controls + sum(test.saved(skills) is None for skills in versions.values())
         self._rollouts = runs * len(test.tasks) * test.repeats
         self._key = f"rate/{test.rollouts.fingerprint}"
 

@@ -111,10 +111,12 @@ class Model:
         return reply
 
     async def _whole_reply(self, messages: Sequence[Message], options: Options) -> Reply:
-        failures = []
+        role, failures = self.channel.role, []
         while (reply := await self.channel.send(messages, options)).failure:
             failures.append(reply.failure)
-            if failures.count(CUT_OFF) == TRIES_WHEN_CUT_OFF:
+            # With a fixed limit and no randomness, another try would end at the same place.
+            is_hopeless = reply.failure == CUT_OFF and role.max_tokens and role.temperature == 0
+            if is_hopeless or failures.count(CUT_OFF) == TRIES_WHEN_CUT_OFF:
                 break
             if failures.count(EMPTY) == TRIES_WHEN_EMPTY:
                 if await self.check():  # The server works, so this prompt is the cause.
@@ -123,7 +125,7 @@ class Model:
                     f"{self.spec} returns only empty replies. Check the server; "
                     "the same command resumes."
                 )
-            if reply.failure == CUT_OFF and self.channel.role.max_tokens is None:
+            if reply.failure == CUT_OFF and role.max_tokens is None:
                 longer = min(options.max_tokens * 2, self.context // 2)
                 options = options.model_copy(update={"max_tokens": longer})
         return reply

@@ -1,8 +1,8 @@
 """Ways of learning from traces. All share the loop's rollouts, gate, budget and test."""
 
 import random
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
 from wikiskill.core.history import CurationRecord, Iteration
@@ -22,6 +22,7 @@ STRATEGIES = {
     "trace2skill": "wikiskill.strategies.trace2skill:Trace2Skill",
     "evoskill": "wikiskill.strategies.evoskill:EvoSkill",
     "skillopt": "wikiskill.strategies.skillopt:SkillOpt",
+    "one-shot": "wikiskill.strategies.one_shot:OneShot",
     "few-shot": "wikiskill.strategies.controls:FewShot",
     "none": "wikiskill.strategies.controls:NoLearning",
 }
@@ -41,6 +42,11 @@ class Resources:
     optimizer: Callable[[], Model]
     has_shell: bool
     has_state: bool
+    _: KW_ONLY
+    agent: str = ""
+    """The agent's prompt and tools, in words."""
+    grading: str = ""
+    """How an answer is graded, in words."""
 
 
 @dataclass(frozen=True)
@@ -59,11 +65,29 @@ class Turn(Resources):
         """The released name of `curations`."""
         return self.curations
 
+    @property
+    def suspect_answers(self) -> dict[str, str]:
+        """Why an expected answer looks wrong, for the tasks that the user has not corrected."""
+        answers = {task.id: task.answer for task in self.tasks}
+        return {
+            task: reason
+            for curation in self.curations
+            for task, (answer, reason) in curation.suspect_answers.items()
+            if answers.get(task) == answer
+        }
+
     def random(self, purpose: str) -> random.Random:
         return random.Random(digest(self.settings.seed, self.number, purpose))
 
     def render(self, template: str, /, **values: Any) -> str:
-        return self.prompts.render(template, job=self.settings.instruction, **values)
+        shared = {
+            "job": self.settings.instruction,
+            "agent": self.agent,
+            "grading": self.grading,
+            "max_skill_chars": self.settings.max_skill_chars,
+            "examples": self.settings.examples,
+        }
+        return self.prompts.render(template, **shared | values)
 
     def window(self, size: int, position: int) -> list[Task]:
         """The `position`th run of `size` training tasks, wrapping around."""
@@ -95,6 +119,8 @@ class Findings:
     patterns: Sequence[str] = ()
     note: str = ""
     memory: dict[str, Any] = field(default_factory=dict)
+    suspect_answers: dict[str, str] = field(default_factory=dict)
+    """Training tasks whose expected answer looks wrong, each with the reason."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +135,10 @@ class Proposal:
     patterns: Sequence[str] = ()
     needs_whole_score: bool = False
     """For a strategy that ranks its losers too."""
+    evidence: str = ""
+    """What it did on training tasks, for the wiki."""
+    explain_rejection: Callable[[], Awaitable[str]] | None = None
+    """Called if the validator rejects it, for more evidence."""
 
 
 class Strategy(Protocol):

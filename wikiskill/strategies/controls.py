@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wikiskill.core.trace import Trace
 from wikiskill.strategies import Findings, Plan, Proposal, Turn
-from wikiskill.strategies.examples import example, extended, working_skill
+from wikiskill.strategies.examples import with_examples, working_skill
 
 
 class NoLearning:
@@ -23,17 +23,15 @@ class NoLearning:
 
 
 class FewShot(NoLearning):
-    """Pastes in `shots` random training examples, once."""
+    """Pastes in training examples, once: `shots` of them, or as many as fit."""
 
     def plan(self, turn: Turn) -> Plan | None:
         return None if turn.history else Plan(turn.skills, [])
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
-        answered = [task for task in turn.tasks if task.answer]
-        tasks = turn.random("shots").sample(answered, min(turn.settings.shots, len(answered)))
-        if not tasks:
-            return Proposal(None, summary="The tasks have no answers to show.")
-        skill = extended(working_skill(turn), [], [example(t.input, t.answer) for t in tasks])
-        return Proposal(
-            turn.skills.with_skill(skill), skill.name, f"Paste in {len(tasks)} random examples."
-        )
+        # The splits take the labels in turn, so the first tasks are a balanced random sample.
+        tasks = [task for task in turn.tasks if task.answer][: turn.settings.shots]
+        skill, count = with_examples(working_skill(turn), tasks, turn.settings.max_skill_chars)
+        if not count:
+            return Proposal(None, summary="The tasks have no answers that could be pasted in.")
+        return Proposal(turn.skills.with_skill(skill), skill.name, f"Paste in {count} examples.")

@@ -1,15 +1,18 @@
 """Rules and worked examples, laid out in the form that small models follow best."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from wikiskill.skills.skill import Skill
+from wikiskill.core.task import Task
+from wikiskill.skills.skill import Skill, Skills
 from wikiskill.strategies import Turn
-from wikiskill.util.text import one_line, slug
+from wikiskill.util.text import fold, one_line, slug
 
 RULES = "## Rules"
 EXAMPLES = "## Worked examples"
 LONGEST_EXAMPLE = 600
+WORD = re.compile(r"\w+")
 
 
 def example(task: str, answer: str) -> str:
@@ -48,3 +51,36 @@ def working_skill(turn: Turn, preferred: Sequence[str] = ()) -> Skill:
         f"Use when asked to: {job or 'do this kind of task'}",
         "",
     )
+
+
+def example_line(task: str, answer: str) -> str:
+    return f"- {one_line(task, LONGEST_EXAMPLE)} -> {one_line(answer, LONGEST_EXAMPLE)}"
+
+
+LAYOUTS = {"dialogue": example, "lines": example_line}
+
+
+def with_examples(
+    skill: Skill, tasks: Iterable[Task], max_chars: int, layout: str = "dialogue"
+) -> tuple[Skill, int]:
+    """As many of these tasks as fit, pasted in as worked examples, and how many that is."""
+    chars_left = max_chars - len(skill.body) - len(EXAMPLES) - 4
+    examples = []
+    for task in tasks:
+        is_whole = max(len(task.input), len(task.answer)) <= LONGEST_EXAMPLE
+        text = LAYOUTS[layout](task.input, task.answer)
+        if task.answer and is_whole and len(text) < chars_left and text not in skill.body:
+            examples.append(text)
+            chars_left -= len(text) + 1
+    return extended(skill, [], examples), len(examples)
+
+
+def unquoted(tasks: Iterable[Task], drafts: Iterable[Skills]) -> list[Task]:
+    """A task that a draft quotes proves nothing about that draft."""
+    files = {data for skills in drafts for data in skills.contents.values()}
+    text = _words(" ".join(data.decode(errors="ignore") for data in files))
+    return [task for task in tasks if _words(task.input[:LONGEST_EXAMPLE]) not in text]
+
+
+def _words(text: str) -> str:
+    return f" {' '.join(WORD.findall(fold(text)))} "

@@ -42,6 +42,12 @@ def checked_skill(turn: Turn, skill: Skill, old: Skill | None, is_rewrite: bool 
     before = old or Skill(skill.name, "", "")
     _check_files(skill, before)
     _check_repetition(skill, before)
+    # A user's own skill may be over the limit already. Then it may not grow.
+    if len(skill.body) > (limit := max(turn.settings.max_skill_chars, len(before.body))):
+        raise ReplyError(
+            f"The skill would have {len(skill.body):,} characters, and --max-skill-chars allows "
+            f"{limit:,}. Shorten it."
+        )
     if old:
         _check_users_text(turn, skill, old, is_rewrite)
     if not turn.settings.examples:

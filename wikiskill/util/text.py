@@ -7,6 +7,10 @@ import unicodedata
 CHARS_PER_TOKEN = 3
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+_ERROR = re.compile(
+    r"\[error\]|Traceback \(most|(?:Error|Exception):|\b(?:ERROR|FAILED|FAIL|FATAL)\b"
+    r"|\berror(?:\[\w+\])?:|\[Exit code|\bpanicked at\b"
+)
 
 
 def slug(text: str, fallback: str = "item", limit: int = 64) -> str:
@@ -23,6 +27,20 @@ def clip(text: str, limit: int) -> str:
     head = text[: keep - keep // 3]
     tail = text[len(text) - keep // 3 :]
     return f"{head}\n[{len(text) - keep} characters cut]\n{tail}"
+
+
+def clip_around_error(text: str, limit: int) -> str:
+    """Like `clip`, but the first error in the part that would be cut is kept as well."""
+    edge = limit // 6
+    error = _ERROR.search(text, edge, len(text) - edge) if limit < len(text) else None
+    if error is None or limit < 400:
+        return clip(text, limit)
+    width = limit - 2 * edge - 70
+    start = max(min(error.start() - width // 3, len(text) - edge - width), edge)
+    parts = [text[:edge], text[start : start + width], text[len(text) - edge :]]
+    gaps = [start - edge, len(text) - edge - start - width]
+    first, second = (f"\n[{gap} characters cut]\n" if gap else "" for gap in gaps)
+    return parts[0] + first + parts[1] + second + parts[2]
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -31,7 +31,9 @@ def headline(iteration: Iteration) -> str:
 
 def rejection_lines(history: Sequence[Iteration]) -> list[str]:
     return [
-        f"{headline(i)}{stone_mark(i)}: {i.summary}" for i in history if i.verdict == "rejected"
+        f"{headline(i)}{stone_mark(i)}: {i.summary}\n{i.evidence}".strip()
+        for i in history
+        if i.verdict == "rejected"
     ]
 
 
@@ -40,7 +42,9 @@ def recording(
 ) -> Files:
     title = headline(iteration)
     change = diff(before.contents, after.contents)
-    explanation = "\n\n".join(filter(None, (iteration.summary, iteration.reason)))
+    explanation = "\n\n".join(
+        filter(None, (iteration.summary, iteration.reason, iteration.evidence))
+    )
     files = dict(wiki.logging(title, explanation))
     if iteration.score is None:
         return files
@@ -57,7 +61,9 @@ def recording(
     parts += ["## Diff", fenced(change, "diff"), "## In full", *texts]
     files[iteration.page] = "\n\n".join(parts) + "\n"
     pointer = link(IMPACT, iteration.page, "In full")
-    entry = f"## {title}\n\n{iteration.summary} {pointer}\n\n{fenced(clip(change, 3000), 'diff')}"
+    race = iteration.evidence if iteration.verdict == "accepted" else ""
+    lead = f"{iteration.summary} {race}".strip()
+    entry = f"## {title}\n\n{lead} {pointer}\n\n{fenced(clip(change, 3000), 'diff')}"
     files[IMPACT] = f"{wiki.read(IMPACT).rstrip()}\n\n{entry}\n"
     if iteration.verdict == "accepted" and after.get(iteration.skill):
         page = f"skills/{iteration.skill}/{PURPOSE_FILE}"

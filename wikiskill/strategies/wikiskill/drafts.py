@@ -13,9 +13,13 @@ from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill
 from wikiskill.skills.unwrapping import unwrapped
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.guards import checked_skill
+from wikiskill.strategies.one_shot import task_line
+from wikiskill.strategies.prompt_budget import PromptBudget
 from wikiskill.strategies.wikiskill.combining import combined
+from wikiskill.strategies.wikiskill.coverage import last_edit
 from wikiskill.strategies.wikiskill.curator import page_name
-from wikiskill.strategies.wikiskill.sampling import PromptBudget
+from wikiskill.strategies.wikiskill.results import failure_lines, result_line
+from wikiskill.strategies.wikiskill.trying import TRIES
 from wikiskill.util.text import one_line, slug
 from wikiskill.wiki.pages import IMPACT, INDEX
 from wikiskill.wiki.verdicts import rejection_lines
@@ -32,6 +36,17 @@ PROPOSAL = obj(
     patterns=array(string("A wiki pattern that this addresses.")),
     proposals=array({"type": "integer", "description": "For combine: an earlier iteration."}),
 )
+RESULTS_SHARE = 0.25
+ANGLES = [
+    "",
+    "teach by worked examples, with as few rules as you can.",
+    "fix only the largest group of failures, with the smallest edit that does it.",
+    "give the agent a procedure to follow, step by step.",
+    "reword or remove whatever in the skill misleads the agent.",
+    "set the cases that the agent confuses side by side.",
+    "state the one general principle behind the failures.",
+    "give the agent a check to make before it answers.",
+]
 _FILE_PATH = re.compile(r"(?:scripts|references|assets)(?:/\w[\w.-]{0,80}){1,4}")
 
 
@@ -43,18 +58,28 @@ class FreeDraft:
     reads = 20
     max_tokens: int | None = None
 
-    def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
+    def __init__(
+        self, turn: Turn, traces: Sequence[Trace], max_chars: int, number: int = 0
+    ) -> None:
+        """`number` tells apart the drafts of one iteration."""
         self.turn = turn
+        self.tries = 0 if turn.settings.exhaustive else TRIES
         budget = PromptBudget(max_chars)
         self.searches = has_wiki = turn.settings.wiki != "none"
         used = {name for trace in traces if not trace.passed for name in trace.skills_used or ()}
         by_use = sorted(turn.skills, key=lambda skill: skill.name not in used)
-        outcomes = [_outcome(trace) for trace in sorted(traces, key=lambda trace: trace.passed)]
+        outcomes = failure_lines(turn, traces, max_chars * RESULTS_SHARE)
+        outcomes += [result_line(trace) for trace in traces if trace.passed]
+        # A first skill has to cover the whole job. Later edits have the failures to go by.
+        was_run = {trace.task for trace in traces}
+        is_first = not any(iteration.verdict == "accepted" for iteration in turn.history)
+        others = [task_line(task) for task in turn.tasks if is_first and task.id not in was_run]
         rejections = rejection_lines(turn.history)[::-1] if has_wiki else []
         self.system = turn.render(
             "wikiskill/proposer",
             has_wiki=has_wiki,
-            examples=turn.settings.examples,
+            tries=self.tries,
+            angle=ANGLES[number],
             has_shell=turn.has_shell,
             schema_file=SCHEMA_FILE if turn.has_state else "",
         )
@@ -64,9 +89,11 @@ class FreeDraft:
             names=budget.items("skill names", [skill.name for skill in by_use], 0.02),
             skills=budget.items("skills", [_listing(skill) for skill in by_use], 0.15),
             index=budget.text("the index", turn.wiki.read(INDEX), 0.08) if has_wiki else "",
-            rejections=budget.items("rejections", rejections, 0.12),
-            impact=budget.text("skill-impact.md", turn.wiki.read(IMPACT), 0.1) if has_wiki else "",
-            outcomes=budget.items("training results", outcomes, 0.12),
+            rejections=budget.items("rejections", rejections, 0.08),
+            impact=budget.text("skill-impact.md", turn.wiki.read(IMPACT), 0.08) if has_wiki else "",
+            outcomes=budget.items("training results", outcomes, RESULTS_SHARE),
+            last_edit=last_edit(turn, traces) if has_wiki else "",
+            other_tasks=budget.items("other training tasks", others, 0.4),
         )
         budget.report(turn, "proposer")
 
@@ -120,12 +147,6 @@ class FreeDraft:
                     f"{path!r} must be a plain path under scripts/, references/ or assets/."
                 )
         return {path: content.encode() for path, content in files.items()}
-
-
-def _outcome(trace: Trace) -> str:
-    used = f", used {' '.join(trace.skills_used)}" if trace.skills_used else ""
-    answers = f"answered {one_line(trace.answer, 80)!r}, expected {one_line(trace.expected, 80)!r}"
-    return f"traces/{trace.task}: {trace.outcome}, {answers}{used}"
 
 
 def _listing(skill: Skill) -> str:

@@ -10,6 +10,8 @@ from wikiskill.core.trace import Trace
 from wikiskill.models.messages import Message, system, tool_result, user
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS
+from wikiskill.strategies.wikiskill.trying import try_draft, try_draft_tool
+from wikiskill.util.text import clip
 from wikiskill.wiki.reading import read_file, search
 
 BAD_PROPOSALS = 3
@@ -30,6 +32,7 @@ class Draft(Protocol):
     proposal: Schema
     reads: int
     searches: bool
+    tries: int
     max_tokens: int | None
 
     def build(self, proposal: dict[str, Any]) -> Proposal: ...
@@ -41,6 +44,10 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
     )
     read = Tool(name="read_file", description="Read a file.", parameters=obj(path=draft.path))
     tools = [read, SEARCH, finish] if draft.searches else [read, finish]
+    trial = try_draft_tool(draft.proposal)
+    if draft.tries:
+        tools.insert(-1, trial)
+    tries_left = draft.tries
     messages: list[Message] = [system(draft.system), user(draft.briefing)]
     pages_read: list[str] = []
     problems: list[str] = []
@@ -50,14 +57,22 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
             len(message["content"]) + len(str(message.get("calls", ""))) for message in messages
         )
 
-    def act(call: Call, offered: Sequence[Tool]) -> Proposal | str:
-        if call.tool == finish.name and isinstance(call.arguments, dict):
+    async def act(call: Call, offered: Sequence[Tool]) -> Proposal | str:
+        nonlocal tries_left
+        if call.tool in (finish.name, trial.name) and isinstance(call.arguments, dict):
             # Models leave out the wrapper, or send the proposal as a string of JSON.
             proposal = Call.parse("", call.arguments.get("proposal", call.arguments)).arguments
-            call = Call(tool=call.tool, arguments={"proposal": proposal})
+            call = Call(tool=call.tool, arguments=call.arguments | {"proposal": proposal})
         arguments = call.checked(offered).arguments
         if call.tool == finish.name:
             return _unless_repeated(turn, draft.build(arguments["proposal"]), warned=problems)
+        if call.tool == trial.name:
+            tried = draft.build(arguments["proposal"])
+            if not tries_left:
+                raise ReplyError("No trial is left. Call finish.")
+            tries_left -= 1
+            shown = await try_draft(turn, traces, tried, arguments.get("tasks", []))
+            return clip(shown, max(chars_left() // 3, 300))
         if call.tool == SEARCH.name:
             return search(turn.wiki, arguments["query"])
         if turn.settings.wiki == "none" and not arguments["path"].startswith(
@@ -85,7 +100,7 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
             messages.append(user("Error: reply with a tool call."))
         for call in reply.calls:
             try:
-                result = act(call, offered)
+                result = await act(call, offered)
             except ReplyError as error:
                 if call.tool == finish.name:
                     problems.append(str(error))

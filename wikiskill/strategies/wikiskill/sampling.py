@@ -1,11 +1,10 @@
-"""What the curator reads of the traces, and how a reading list is cut to size."""
+"""Which traces the curator reads whole."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
-from wikiskill.util.text import clip
 
 FAILURES, PASSES, IMPORTED = 5, 3, 3
 TRACE_CHARS = 15_000
@@ -20,42 +19,19 @@ def sample(turn: Turn, traces: Sequence[Trace]) -> list[Trace]:
     return chosen + imported(turn)
 
 
+def has_unread_imports(turn: Turn) -> bool:
+    return turn.settings.wiki != "none" and bool(_unread(turn))
+
+
 def imported(turn: Turn) -> list[Trace]:
-    """A few imported transcripts each iteration, taking turns until all are read."""
-    workspace = turn.wiki.workspace
-    names = [Path(path).stem for path in workspace.glob("raw/traces/imported-*.json")]
-    start = (turn.number - 1) * IMPORTED
-    due = dict.fromkeys(names[(start + n) % len(names)] for n in range(IMPORTED) if names)
-    return [trace for name in due if (trace := workspace.trace(name))]
+    """A few imported transcripts each iteration, until all are read."""
+    return [
+        trace for name in _unread(turn)[:IMPORTED] if (trace := turn.wiki.workspace.trace(name))
+    ]
 
 
-class PromptBudget:
-    """Fits texts to their share of the context, and keeps a list of what it cut."""
-
-    def __init__(self, max_chars: int) -> None:
-        self.max_chars = max_chars
-        self.cut: list[str] = []
-
-    def text(self, name: str, text: str, share: float) -> str:
-        shown = clip(text, int(self.max_chars * share))
-        if shown != text:
-            self.cut.append(name)
-        return shown
-
-    def items(self, name: str, items: Sequence[str], share: float) -> list[str]:
-        """The first items that fit, each of them whole."""
-        left, shown = self.max_chars * share, []
-        for item in items:
-            if len(item) < left:
-                shown.append(item)
-                left -= len(item) + 1
-        if missing := len(items) - len(shown):
-            self.cut.append(f"{missing} of {len(items)} {name}")
-            shown.append(f"[{missing} more {name} did not fit]")
-        return shown
-
-    def report(self, turn: Turn, reader: str) -> str:
-        note = f"Cut to fit the {reader}'s context: {', '.join(self.cut)}." if self.cut else ""
-        if note:
-            turn.rollouts.progress.note(note)
-        return note
+def _unread(turn: Turn) -> list[str]:
+    earlier = [curation for curation in turn.curations if curation.iteration < turn.number]
+    read = {name for curation in earlier for name in curation.memory.get("imported", ())}
+    names = [Path(path).stem for path in turn.wiki.workspace.glob("raw/traces/imported-*.json")]
+    return [name for name in names if name not in read]

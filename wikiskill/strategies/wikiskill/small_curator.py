@@ -10,6 +10,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.models.structured import ask_json
 from wikiskill.strategies import Findings, Turn
 from wikiskill.strategies.wikiskill.sampling import imported, sample
+from wikiskill.util.bm25 import words
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import fold, one_line, slug
 from wikiskill.wiki.pages import Pattern
@@ -18,6 +19,7 @@ MOST_LABELS = 6
 MOST_MISTAKES = 3
 FAILURES_SHOWN = 3
 TEXTS_SHOWN = 5
+KEYWORD_WORDS = 3
 RULE = "Rule: "
 
 
@@ -71,24 +73,38 @@ async def _confusion(turn: Turn, group: Sequence[Trace], old: Pattern | None) ->
     passed = [trace for trace in group if trace.passed]
     ordered = failed[:FAILURES_SHOWN] + passed + failed[FAILURES_SHOWN:]
     shown = ordered[:TEXTS_SHOWN]
-    last = turn.history[-1] if turn.history else None
+    prompt = turn.render("wikiskill/small_confusion", texts=[one_line(t.input, 240) for t in shown])
     rule = rule_of(old) if old else ""
-    was_rejected = old and last and last.verdict == "rejected" and old.name in last.patterns
-    if not rule or was_rejected:
-        prompt = turn.render(
-            "wikiskill/small_confusion", texts=[one_line(t.input, 240) for t in shown]
-        )
-        topic = await ask_json(
-            turn.optimizer(), prompt, obj(topic=string(minLength=3, maxLength=100)), dict
-        )
-        rule = f"Answer {label} for: {one_line(topic['topic']).rstrip('.')}."
+    if not rule:
+        schema = obj(topic=string(minLength=3, maxLength=100))
+        reply = await ask_json(turn.optimizer(), prompt, schema, dict)
+        if keywords := _telling_words(turn, label, reply["topic"]):
+            rule = f"Answer {label} for: {', '.join(keywords)}."
     instead = Counter(one_line(trace.answer, 40) for trace in failed).most_common(1)[0][0]
     problem = f"{len(failed)} of {len(group)} failed, mostly as {instead or 'no answer'}."
-    return Pattern(
-        label_page(label),
-        f"# Missed: {label}\n\n{problem}\n\n{RULE}{rule}",
-        tuple(t.id for t in shown),
-    )
+    content = f"# Missed: {label}\n\n{problem}"
+    if rule:
+        content += f"\n\n{RULE}{rule}"
+    return Pattern(label_page(label), content, tuple(t.id for t in shown))
+
+
+def _telling_words(turn: Turn, label: str, topic: str) -> list[str]:
+    """A small model invents topics, so keep those that only this label's tasks really name."""
+    own, others = [], []
+    for task in turn.tasks:
+        text = f" {' '.join(words(task.input))} "
+        if fold(task.answer) == fold(label):
+            own.append(text)
+        else:
+            others.append(text)
+    phrases = [" ".join(words(phrase)) for phrase in topic.split(",")]
+    return [
+        phrase
+        for phrase in dict.fromkeys(phrases)
+        if 0 < len(phrase.split()) <= KEYWORD_WORDS
+        and any(f" {phrase} " in text for text in own)
+        and not any(f" {phrase} " in text for text in others)
+    ]
 
 
 async def _mistake(turn: Turn, trace: Trace, max_chars: int) -> Pattern:

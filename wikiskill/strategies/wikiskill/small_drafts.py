@@ -10,7 +10,8 @@ from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill
-from wikiskill.strategies.wikiskill.sampling import PromptBudget, sample
+from wikiskill.strategies.prompt_budget import PromptBudget
+from wikiskill.strategies.wikiskill.sampling import sample
 from wikiskill.strategies.wikiskill.small_curator import MOST_LABELS, by_label, label_page, rule_of
 from wikiskill.util.text import fold, one_line, plural
 from wikiskill.wiki.pages import Pattern
@@ -25,6 +26,7 @@ class SmallDraft:
 
     reads = 1
     searches = False
+    tries = 0
     max_tokens: int | None = 250
 
     def __init__(self, turn: Turn, traces: Sequence[Trace], max_chars: int) -> None:
