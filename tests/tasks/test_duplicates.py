@@ -139,3 +139,73 @@ def test_evidence_counts_variants_and_groups_once_and_leaks_not_at_all():
     ]
     seen = tasks_of(["Parcel late", "Four"], "seen", group="h")
     assert evidence_units(tasks, seen) == Units([["0", "1"], ["g0", "g1"]], ["2", "h0"])
+
+
+TICKET = "My card was charged twice for one purchase"
+HEADS = ["", "Hi team, ", "FW: RE: ", "Dear Mr. Smith,\n\n", "[EXTERNAL] Re: ", "[Ticket #8841] "]
+TAILS = [
+    " Thanks, Bob",
+    ". thanks, bob",
+    " Sent from my iPhone",
+    " order #4821",
+    " order #9377 Thanks, Ann Lee",
+    " Cheers, Ann (ref: AB-20931)",
+    ". Best, Ann Lee, Head of Sales, +1 555 0100",
+    "\n\nKind regards,\nAnn Lee\nsales manager\n\nSent from my Galaxy S21",
+    " -- Bob",
+    " ann@example.com",
+]
+
+
+@pytest.mark.parametrize("head", HEADS)
+@pytest.mark.parametrize("tail", TAILS)
+def test_a_wrapped_ticket_is_the_ticket(head, tail):
+    wrapped = head + TICKET + tail
+    for other in (TICKET, TICKET.replace("charged", "chraged"), f"Hello Eve, {TICKET} order #1002"):
+        assert originals(tasks_of([wrapped, other])) == [0, 0]
+    assert originals(tasks_of([wrapped, f"{head}My parcel went to another town{tail}"])) == [0, 1]
+    assert originals([*tasks_of([wrapped]), Task(id="b", input=TICKET, answer="b")]) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "references",
+    [
+        ("#48213", "#517"),
+        ("order 4821", "order 93770"),
+        ("ORD-4821", "1Z999AA10123456784"),
+        ("48213377", "90017265"),
+        ("2024-03-01", "3 March 2025"),
+        ("ann@example.com", "bob.lee@example.org"),
+    ],
+)
+def test_a_reference_counts_only_if_it_decides_the_answer(references):
+    texts = [f"The refund for {reference} never arrived" for reference in references]
+    assert originals(tasks_of(texts)) == [0, 0]
+    decided = Task(id="b", input=texts[0].replace("The", "the") + " Thanks, Bob", answer="b")
+    assert originals([*tasks_of(texts), decided]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [f"Ticket {n} is about a crash" for n in (12, 1200, 1600, 48213, 48214)],
+        ["Is 123456 + 654321 odd?", "Is 123458 + 654323 odd?"],
+        ["I was charged $250000 by mistake", "I was charged $310000 by mistake"],
+        [f"I want to close my {thing} #4821" for thing in ("account", "ticket")],
+        [PREAMBLE + "Thanks, it works now", PREAMBLE + "Thanks, that was quick"],
+        [f"Which is first: 1/2/{y}, 3/4/{y}, 5/6/{y} or 7/8/{y}?" for y in (1990, 2021)],
+        [PREAMBLE + "\n- Paris", PREAMBLE + "\n- Rome"],
+    ],
+)
+def test_what_only_resembles_a_wrapper_or_a_reference_stays(texts):
+    assert len(set(originals(tasks_of(texts)))) == len(texts)
+
+
+def test_the_audit_names_a_test_split_of_one_template():
+    def notes(texts):
+        splits = split_tasks(TaskSource(tasks_of(texts)), 0, {})
+        return [note for note in audit(splits) if "only in their numbers" in note]
+
+    (note,) = notes(f"Ticket {n} is about a crash" for n in range(100))
+    assert note.startswith("30 of 30 test tasks")
+    assert not notes(f"{text} order #{1000 + n}" for text in TICKETS for n in range(5))

@@ -24,6 +24,8 @@ class DisjointSets(Generic[T]):
         return item
 
     def join(self, one: T, other: T) -> None:
+        if one == other:
+            return
         one, other = self.find(one), self.find(other)
         if one != other:
             self._parent[other] = one

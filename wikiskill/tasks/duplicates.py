@@ -15,7 +15,9 @@ from typing import NamedTuple
 from wikiskill.core.task import Task
 from wikiskill.tasks import typos
 from wikiskill.tasks.disjoint_sets import DisjointSets
+from wikiskill.tasks.references import without_references
 from wikiskill.tasks.wording import UNSPACED, words_of
+from wikiskill.tasks.wrappers import unwrapped
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import label_key
 
@@ -26,6 +28,8 @@ WORDS_PER_ADDED_WORD = 6
 MAX_ADDED_WORDS = 4
 MAX_ADDED_CHARS = 4
 """How long one added word may be in a script without spaces."""
+MIN_AGREEMENT = 0.8
+"""The share of a sentence's tasks that must have one answer, or else its reference decides it."""
 
 _NUMBER = re.compile(r"\d+")
 _Key = tuple[str, str, str]
@@ -33,23 +37,25 @@ _Key = tuple[str, str, str]
 
 
 class _Text(NamedTuple):
-    """One wording of a task, as its words, as those without spaces, and as it was written."""
+    """One wording of a task, as its words, those without spaces, its numbers and as written."""
 
     position: int
     words: tuple[str, ...]
     letters: str
+    numbers: str
     input: str
 
 
 def originals(tasks: Sequence[Task]) -> list[int]:
     """For each task, the position of the task that stands for it and all its variants."""
-    keys = [(task.input, task.answer, _context(task)) for task in tasks]
+    keys = [(task.input, task.answer, context_of(task)) for task in tasks]
     family = _families(frozenset(keys))
     first: dict[int, int] = {}
     return [first.setdefault(family[key], position) for position, key in enumerate(keys)]
 
 
-def _context(task: Task) -> str:
+def context_of(task: Task) -> str:
+    """What a task holds besides its text and its answer."""
     return digest(task.stored, task.data) if task.files or task.hidden or task.data else ""
 
 
@@ -60,13 +66,15 @@ def _families(distinct: frozenset[_Key]) -> dict[_Key, int]:
     first: dict[tuple[str, ...], int] = {}
     # A typo or one more word may be the whole point of a task. It is not if the answer is the same.
     blocks: dict[tuple[str, ...], dict[tuple[str, ...], _Text]] = defaultdict(dict)
-    for position, (text, answer, context) in enumerate(keys):
-        words = tuple(words_of(text))
-        letters = "".join(words)
-        numbers = "" if letters.isalpha() else " ".join(_NUMBER.findall(" ".join(words)))
-        sets.join(first.setdefault((context, numbers, letters), position), position)
-        block = blocks[label_key(answer), context, numbers]
-        block.setdefault(words, _Text(position, words, letters, text))
+    labels = {answer: label_key(answer) for answer in {key[1] for key in keys}}
+    written = [_text(position, key[0]) for position, key in enumerate(keys)]
+    for text, (_, _, context) in zip(written, keys, strict=True):
+        same = first.setdefault((context, text.numbers, text.letters), text.position)
+        sets.join(same, text.position)
+    for text in chain(written, _messages(written, keys, labels)):
+        _, answer, context = keys[text.position]
+        block = blocks[labels[answer], context, text.numbers]
+        sets.join(block.setdefault(text.words, text).position, text.position)
     crowded = [(key[0], list(block.values())) for key, block in blocks.items() if len(block) > 1]
     counts = Counter(chain.from_iterable(text.words for _, texts in crowded for text in texts))
     lookalikes = typos.lookalikes(counts)
@@ -77,6 +85,33 @@ def _families(distinct: frozenset[_Key]) -> dict[_Key, int]:
         for original, variant in pairs:
             sets.join(original, variant)
     return {key: sets.find(position) for position, key in enumerate(keys)}
+
+
+def _text(position: int, text: str) -> _Text:
+    words = tuple(words_of(text))
+    letters = "".join(words)
+    numbers = "" if letters.isalpha() else " ".join(_NUMBER.findall(" ".join(words)))
+    return _Text(position, words, letters, numbers, text)
+
+
+def _messages(
+    written: Sequence[_Text], keys: Sequence[_Key], labels: dict[str, str]
+) -> Iterator[_Text]:
+    """Further wordings: without a wrapper, and without references that leave the answer alone."""
+    sentences: dict[tuple[str, str], list[_Text]] = defaultdict(list)
+    for text, (_, answer, context) in zip(written, keys, strict=True):
+        message = unwrapped(text.input, text.words)
+        if message != text.input:
+            yield _text(text.position, message)
+        if not answer or (not text.numbers and "@" not in message):
+            continue
+        if (bare := without_references(message)) != message:
+            sentence = _text(text.position, unwrapped(bare, text.words))
+            sentences[context, sentence.letters].append(sentence)
+    for texts in sentences.values():
+        answers = Counter(labels[keys[text.position][1]] for text in texts)
+        if max(answers.values()) >= MIN_AGREEMENT * len(texts):
+            yield from texts
 
 
 def joined(tasks: Sequence[Task], original: Sequence[int]) -> list[int]:

@@ -29,8 +29,8 @@ def content_key(task: Task) -> str:
 def labels_of(tasks: Sequence[Task]) -> list[str]:
     """The labels in their usual spelling, if the answers look like labels at all."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for task in tasks:
-        spellings[label_key(task.answer)][task.answer] += 1
+    for answer, count in Counter(task.answer for task in tasks).items():
+        spellings[label_key(answer)][answer] = count
     labels = sorted(counts.most_common(1)[0][0] for counts in spellings.values())
     short = all(
         0 < len(label) <= 60 and "\n" not in label and label[0] not in "{[" for label in labels

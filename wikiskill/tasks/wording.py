@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from wikiskill.util.text import fold
 
@@ -22,21 +23,22 @@ def _phrases(text: str) -> frozenset[str]:
 _ANYWHERE = _phrases(
     "please, pls, plz, kindly, um, uh, umm, erm, really, actually, bitte, svp, пожалуйста"
 )
-_EITHER_END = _phrases(
+SIGN_OFFS = _phrases(
     """thanks, thank you, thx, ty, tia, many thanks, thanks a lot, thanks so much, thanks again,
     thank you so much, thank you very much, thanks in advance, thank you in advance, cheers,
     regards, best regards, kind regards, asap, sorry, excuse me, :), :(, :-), gracias,
     muchas gracias, por favor, merci, merci beaucoup, sil vous plaît, danke, vielen dank, grazie,
     per favore, obrigado, obrigada, спасибо, شكرا, धन्यवाद, 감사합니다"""
 )
-_OPENINGS = _EITHER_END | _phrases(
+GREETINGS = _phrases(
     """hi, hello, hey, hi there, hello there, hey there, hi team, hello team, hey team, hi all,
     dear team, dear support, good morning, good afternoon, good evening, quick question, fwd, fw,
     hola, bonjour, hallo, guten tag, ciao, olá, привет, здравствуйте, مرحبا, नमस्ते, 안녕하세요"""
 )
+_OPENINGS = SIGN_OFFS | GREETINGS
 _LONGEST_PHRASE = 4
 _FIRST_WORDS = {phrase.split()[0] for phrase in _OPENINGS}
-_LAST_WORDS = {phrase.split()[-1] for phrase in _EITHER_END}
+_LAST_WORDS = {phrase.split()[-1] for phrase in SIGN_OFFS}
 _UNSPACED_FILLERS = re.compile(
     r"^(?:[你您]好|[请請][问問]?|麻[烦煩]|こんにちは|すみません|สวัสดี(?:ครับ|ค่ะ)?|\s)+"
     r"|(?:(?:[谢謝]{2}[你您]?|多[谢謝]|(?:よろしく)?お願いします|ありがとう(?:ございます)?"
@@ -49,7 +51,7 @@ def words_of(text: str) -> list[str]:
     text = fold(text)
     if not text.isascii() or " -" in text:
         text = _CLAUSE_END.sub(" ", _DASH.sub("", text))
-    words = " ".join(map(_bare, text.split())).split()
+    words = list(chain.from_iterable(map(_bare, text.split())))
     if not text.isascii():
         words = _UNSPACED_FILLERS.sub("", " ".join(words)).split()
     start = 0
@@ -62,7 +64,7 @@ def words_of(text: str) -> list[str]:
     del words[:start]
     while words and words[-1] in _LAST_WORDS:
         sizes = range(_LONGEST_PHRASE, 0, -1)
-        size = next((n for n in sizes if " ".join(words[-n:]) in _EITHER_END), 0)
+        size = next((n for n in sizes if " ".join(words[-n:]) in SIGN_OFFS), 0)
         if not size:
             break
         del words[-size:]
@@ -70,15 +72,15 @@ def words_of(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=100_000)
-def _bare(token: str) -> str:
+def _bare(token: str) -> tuple[str, ...]:
     """What stands between two spaces, as no word, one word or several."""
     word = token
     if not token.isalnum():
-        if token in _EITHER_END:
-            return ""
+        if token in SIGN_OFFS:
+            return ()
         word = token.rstrip(_STOPS).lstrip("\"'\u00a1\u00bf\u00ab\u201e\u300c")
         inner = word.strip(f"()[]{_STOPS}")
         if len(inner) > 1 and inner.isalpha():
             word = inner
         word = _JOINER.sub(" ", _INNER_STOPS.sub(" ", word.replace("'", "")))
-    return "" if word in _ANYWHERE else word
+    return () if word in _ANYWHERE else tuple(word.split())
