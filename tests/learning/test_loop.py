@@ -266,7 +266,7 @@ def test_eval_is_a_ci_check_and_saves_no_flag(evolve):
     assert Path("workspace/wikiskill.yaml").read_text() == settings
 
 
-def test_early_stops_and_reuse_make_the_same_decisions_with_fewer_rollouts(evolve):
+def test_early_stops_and_reuse_make_the_same_decisions_as_the_papers_procedure(evolve):
     quick = evolve("a", concurrency=1)
     whole = evolve("b", exhaustive=True)
 
@@ -275,7 +275,9 @@ def test_early_stops_and_reuse_make_the_same_decisions_with_fewer_rollouts(evolv
     ]
     assert quick.iterations[0].score_is_bound
     assert not whole.iterations[0].score_is_bound
-    assert quick.rollouts == 12 + 3 * 16 + 9 + 3 * 12
+    race = 5 * 6 + 2 * 6
+    training = 16 + 16 + 12  # The third batch rechecks only four of eight passes.
+    assert quick.rollouts == 12 + training + race + 9 + 3 * 12
     assert whole.rollouts == 12 + 4 * (16 + 12)
 
 
@@ -291,10 +293,12 @@ def test_futility_gives_up_on_a_harmful_edit_sooner(evolve, server):
         return scripted.DESKS[ticket.split()[-1]] if right else "none"
 
     server.agent = agent
+    server.writer = lambda body: scripted.writing(BROAD)
     many = {
         "tasks": write_csv("many.csv", tickets(300)),
         "iterations": 1,
         "batch": 5,
+        "examples": False,
         "concurrency": 1,
     }
     assert evolve("a", futility=True, **many).rollouts < evolve("b", **many).rollouts - 20

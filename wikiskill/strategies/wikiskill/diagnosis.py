@@ -30,18 +30,22 @@ async def diagnosis(turn: Turn, traces: Sequence[Trace], proposal: Proposal) -> 
     if not tasks or turn.rollouts.affordable(2 * len(tasks)) < 2 * len(tasks):
         return ""  # The next draft could not be validated.
     stage = f"Iteration {turn.number}: studying the rejection"
-    after = await turn.rollouts.training(stage, tasks, draft)
+    half = (len(tasks) + 1) // 2
+    after = await turn.rollouts.training(stage, tasks[:half], draft)
+    # A draft that has changed nothing so far is not worth the other half.
+    if any(_score(trace) != _score(before[trace.task]) for trace in after):
+        after += await turn.rollouts.training(stage, tasks[half:], draft)
     fixed = [trace for trace in after if _score(trace) > _score(before[trace.task])]
     broken = [trace for trace in after if _score(trace) < _score(before[trace.task])]
-    lines = [f"On {len(tasks)} training tasks, it fixed {len(fixed)} and broke {len(broken)}."]
+    lines = [f"On {len(after)} training tasks, it fixed {len(fixed)} and broke {len(broken)}."]
     for verb, changed in (("Fixed", fixed), ("Broke", broken)):
         lines += [
             f"- {verb} {t.task}: {one_line(t.input, 120)} (answered {one_line(t.answer, 80)!r})"
             for t in changed[:TASKS_SHOWN]
         ]
     if skill := draft.get(proposal.skill):
-        half = TASKS_AN_EDIT // 2
-        lines += await _blame(turn, draft, skill, fixed[:half], broken[:half])
+        most = TASKS_AN_EDIT // 2
+        lines += await _blame(turn, draft, skill, fixed[:most], broken[:most])
     return "\n".join(lines)
 
 
