@@ -1,8 +1,8 @@
 """One run of one method on one job, under the same conditions as every other method.
 
 python scripts/compare_methods.py learn JOB METHOD --seed N --data DIR --optimizer-url URL
-python scripts/compare_methods.py test JOB METHOD --seed N --data DIR
-python scripts/compare_methods.py table JOB
+python scripts/compare_methods.py score JOB METHOD --seed N --data DIR --split SPLIT
+python scripts/compare_methods.py table JOB --split SPLIT
 
 `learn` never touches the test split. `gepa` needs `pip install gepa==0.1.4`. The large agent is
 asked through files in OUT/answers: see file_agent.py.
@@ -68,40 +68,43 @@ async def run_step(arguments) -> None:
         "optimizer": {"spec": "openai:large", "timeout": 3600, "context": 128_000},
         "optimizer_base_url": arguments.optimizer_url,
     }
+    if arguments.step == "score":
+        settings["max_rollouts"] = None
     agent = FileAgent(folder=arguments.out / "answers")
     if arguments.job != "itn":
         settings["model"] = agent
     async with opened(Workspace(folder), settings, Plain(), learns=True) as run:
         saved, splits = folder.with_suffix(".json"), run.plan.splits
+        agent.expect([*splits["train"], *splits["validation"]])
         if arguments.step == "learn":
-            agent.expect([*splits["train"], *splits["validation"]])
             result = await learn(run, arguments.method)
             result["rollouts"] = run.rollouts.budget.meter.rollouts
         else:
-            agent.expect(splits["test"])
+            if arguments.split == "test":
+                agent.expect(splits["test"])
             result = json.loads(saved.read_text())
-            card = await run.validator("test").measure(as_skills(result["skill"]), "Test")
-            result["test"] = card.scores
+            card = await run.validator(arguments.split).measure(as_skills(result["skill"]), "Score")
+            result[arguments.split] = card.scores
         saved.write_text(json.dumps(result, indent=1))
 
 
-def print_table(folder: Path) -> None:
+def print_table(folder: Path, split: str) -> None:
     """Intervals pair each method with wikiskill. A task that several seeds drew counts once."""
     runs = defaultdict(dict)
     for file in sorted(folder.glob("*.json")):
         method, _, seed = file.stem.rpartition("-")
-        if "test" in (result := json.loads(file.read_text())):
+        if split in (result := json.loads(file.read_text())):
             runs[method][seed] = result
     rows = []
     for method in filter(runs.get, METHODS):
         leads = defaultdict(list)
         for seed, result in runs[method].items():
-            for task, score in runs["wikiskill"][seed]["test"].items():
-                leads[task].append(score - result["test"][task])
+            for task, score in runs["wikiskill"][seed][split].items():
+                leads[task].append(score - result[split][task])
         pairs = Paired.of(map(fmean, leads.values()))
         low, high = pairs.interval()
         results = runs[method].values()
-        scores = [fmean(result["test"].values()) for result in results]
+        scores = [fmean(result[split].values()) for result in results]
         lead = f"{100 * pairs.gain:+.1f} ({100 * low:+.0f} to {100 * high:+.0f})"
         rows.append(
             [
@@ -113,21 +116,22 @@ def print_table(folder: Path) -> None:
                 f"{fmean(len(result['skill']) for result in results):,.0f}",
             ]
         )
-    header = ["Method", "Test", "By seed", "wikiskill's lead (95%)", "Rollouts", "Characters"]
+    header = ["Method", "Score", "By seed", "wikiskill's lead (95%)", "Rollouts", "Characters"]
     print("\n".join(table(header, rows)))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=["learn", "test", "table"])
+    parser.add_argument("step", choices=["learn", "score", "table"])
     parser.add_argument("job", choices=JOBS)
     parser.add_argument("method", choices=METHODS, nargs="?")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--split", choices=["validation", "test"], default="validation")
     parser.add_argument("--data", type=Path)
     parser.add_argument("--optimizer-url")
     parser.add_argument("--out", type=Path, default=Path("comparison"))
     arguments = parser.parse_args()
     if arguments.step == "table":
-        print_table(arguments.out / arguments.job)
+        print_table(arguments.out / arguments.job, arguments.split)
     else:
         block(run_step(arguments))

@@ -149,6 +149,7 @@ def test_candidates_race_on_tasks_that_they_do_not_quote(evolve, server):
 def test_a_rejection_says_which_edit_fixed_and_which_broke(evolve, server):
     write("routing/SKILL.md", "Route tickets.")
     harmful = "- A refund goes to legal."
+    writes_once(server, harmful)
 
     def agent(body):
         is_misled = harmful in prompt_of(body) and "refund" in body["messages"][-1]["content"]

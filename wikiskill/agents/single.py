@@ -38,10 +38,9 @@ class SingleCall(Agent):
         if self._system[0] != skills.version:
             self._system = skills.version, self.system_prompt(skills.prompt)
         messages = [system(self._system[1]), user(context.task.input)]
-        reply = await self.model.ask(messages, choices=self._choices)
+        reply = await self.model.ask(messages, choices=self.labels, lead_in=self._lead_in)
         steps = [Step(kind="reasoning", text=reply.reasoning)] if reply.reasoning else []
-        answer = reply.text.removeprefix(self._lead_in)
-        return Attempt(answer=answer, steps=steps, failure=reply.failure)
+        return Attempt(answer=reply.text, steps=steps, failure=reply.failure)
 
     async def describe(self, example: Task) -> str:
         size = "a small model" if self.model.small else "a model"
@@ -62,8 +61,6 @@ class SingleCall(Agent):
 
     @cached_property
     def _lead_in(self) -> str:
-        return self.prompts.render("agent/small_lead_in") if self.model.small else ""
-
-    @cached_property
-    def _choices(self) -> list[str]:
-        return [self._lead_in + label for label in self.labels]
+        if self.model.small and self.labels:
+            return self.prompts.render("agent/small_lead_in")
+        return ""

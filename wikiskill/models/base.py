@@ -23,6 +23,8 @@ class Options(Record):
     tools: tuple[Tool, ...] = ()
     choices: tuple[str, ...] = ()
     """The only replies allowed, for a model that can be held to a grammar."""
+    lead_in: str = ""
+    """Words that such a model has already said when it chooses. They are no part of the reply."""
 
 
 class OwnChatModel(BaseChatModel):

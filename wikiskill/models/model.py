@@ -62,9 +62,11 @@ class Model:
         schema: Schema | None = None,
         tools: Sequence[Tool] = (),
         choices: Sequence[str] = (),
+        lead_in: str = "",
         max_tokens: int | None = None,
     ) -> Reply:
-        key = call_key(self.fingerprint, messages, schema, [t.model_dump() for t in tools], choices)
+        replies = [lead_in + choice for choice in choices]
+        key = call_key(self.fingerprint, messages, schema, [t.model_dump() for t in tools], replies)
         if saved := await self._cache.recall(key):
             return Reply(**saved)
         options = Options(
@@ -74,6 +76,7 @@ class Model:
             json_schema=schema,
             tools=tuple(tools),
             choices=tuple(choices),
+            lead_in=lead_in,
         )
         if tools:
             reply = await self._with_tools(messages, options)

@@ -60,6 +60,11 @@ def example_line(task: str, answer: str) -> str:
 LAYOUTS = {"dialogue": example, "lines": example_line}
 
 
+def layout_of(skill: Skill) -> str:
+    """The layout that the skill's examples have, so that further ones look the same."""
+    return "lines" if f"{EXAMPLES}\n\n- " in skill.body else "dialogue"
+
+
 def with_examples(
     skill: Skill, tasks: Iterable[Task], max_chars: int, layout: str = "dialogue"
 ) -> tuple[Skill, int]:

@@ -34,6 +34,8 @@ class LocalChat(OwnChatModel):
         body = request_body(messages, options) | {"seed": options.seed}
         if options.choices:
             body["grammar"] = "root ::= " + " | ".join(map(to_json, options.choices))
+        if options.lead_in:  # In the grammar, it would be spelled out in odd pieces, and slowly.
+            body["messages"].append({"role": "assistant", "content": options.lead_in})
         server = _server(self.source, self.context)
         try:
             reply = await asyncio.wrap_future(_thread.submit(server.handle_chat_completions, body))
@@ -42,6 +44,9 @@ class LocalChat(OwnChatModel):
         if "choices" not in reply:
             text = to_json(reply)
             raise from_status(400, text) if OVERFLOW.search(text) else RunError(text[:400])
+        if options.lead_in:
+            message = reply["choices"][0]["message"]
+            message["content"] = message["content"].removeprefix(options.lead_in)
         return read_completion(reply)
 
 

@@ -9,7 +9,13 @@ from wikiskill.core.schema import array, choice, obj, string
 from wikiskill.core.trace import Trace
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Proposal, Turn
-from wikiskill.strategies.examples import LONGEST_EXAMPLE, example, extended, working_skill
+from wikiskill.strategies.examples import (
+    LAYOUTS,
+    LONGEST_EXAMPLE,
+    extended,
+    layout_of,
+    working_skill,
+)
 from wikiskill.strategies.prompt_budget import PromptBudget
 from wikiskill.strategies.wikiskill.sampling import sample
 from wikiskill.strategies.wikiskill.small_curator import MOST_LABELS, by_label, label_page, rule_of
@@ -88,6 +94,8 @@ class SmallDraft:
         rules = [rule for rule in stated if rule and rule not in old.body]
         examples = self._examples(chosen, old) if self.turn.settings.examples else []
         skill = extended(old, rules, examples)
+        if skill == old and len(chosen) == len(self.patterns):
+            return Proposal(None, summary="The skill already holds every example that could help.")
         if skill == old:
             raise ReplyError(
                 "The skill already covers those patterns. Choose others, or no_action."
@@ -101,6 +109,7 @@ class SmallDraft:
         )
 
     def _examples(self, chosen: Sequence[Pattern], skill: Skill) -> list[str]:
+        example = LAYOUTS[layout_of(skill)]
         draw = self.turn.random("examples")
         shuffled = draw.sample(list(self.traces), len(self.traces))
         usable = [t for t in shuffled if t.expected and len(t.input) <= LONGEST_EXAMPLE]
