@@ -158,6 +158,23 @@ def test_a_small_optimizer_answers_narrow_questions(evolve, server, examples):
     assert skill.split("---\n\n")[1].strip() in server.requests[-1]["messages"][0]["content"]
 
 
+def test_a_small_optimizer_adds_no_example_twice_and_keeps_one_layout(evolve, server):
+    def follows_lines(body):
+        prompt = prompt_of(body)
+        if prompt.startswith("What are these texts"):
+            return json.dumps({"topic": "something else"})
+        if "tools" in body:
+            return small_optimizer(body)
+        is_crash = body["messages"][-1]["content"].endswith("crash")
+        return "engineering" if is_crash and "crash -> " in prompt else "billing"
+
+    server.agent = follows_lines
+    result = evolve(tasks=tickets(120), optimizer={"context": 8192}, iterations=5)
+
+    assert verdicts(result) == ["accepted", "no_action", "no_action"]
+    assert "as lines" in result.iterations[0].summary
+
+
 def test_what_the_optimizer_reads_is_cut_to_its_context_and_says_so(evolve, server):
     rows = [row | {"text": row["text"] + " padding" * 3000} for row in tickets()]
     evolve(
