@@ -68,8 +68,6 @@ async def run_step(arguments) -> None:
         "optimizer": {"spec": "openai:large", "timeout": 3600, "context": 128_000},
         "optimizer_base_url": arguments.optimizer_url,
     }
-    if arguments.step == "score":
-        settings["max_rollouts"] = None
     agent = FileAgent(folder=arguments.out / "answers")
     if arguments.job != "itn":
         settings["model"] = agent
@@ -80,6 +78,7 @@ async def run_step(arguments) -> None:
             result = await learn(run, arguments.method)
             result["rollouts"] = run.rollouts.budget.meter.rollouts
         else:
+            run.rollouts.budget.max_rollouts = None
             if arguments.split == "test":
                 agent.expect(splits["test"])
             result = json.loads(saved.read_text())
