@@ -173,6 +173,7 @@ def test_a_small_optimizer_adds_no_example_twice_and_keeps_one_layout(evolve, se
 
     assert verdicts(result) == ["accepted", "no_action", "no_action"]
     assert "as lines" in result.iterations[0].summary
+    assert "Pattern missed-engineering:" in cli("why", "crash -> engineering").stdout
 
 
 def test_what_the_optimizer_reads_is_cut_to_its_context_and_says_so(evolve, server):

@@ -29,7 +29,9 @@ async def best_opening(
     entrants = drafts | _pasted(turn, first, [t for t in turn.tasks if t.id not in racing])
     winner, results = await race(turn, entrants, tasks)
     chosen = (drafts | _pasted(turn, first, turn.tasks)).get(winner, entrants[winner])
-    return replace(chosen, evidence=results, patterns=chosen.patterns or first.patterns)
+    # A draft that was not written from the wiki answers all of its patterns.
+    patterns = chosen.patterns or turn.curations[-1].patterns
+    return replace(chosen, evidence=results, patterns=patterns)
 
 
 def _pasted(turn: Turn, draft: Proposal, tasks: Sequence[Task]) -> dict[str, Proposal]:
