@@ -192,6 +192,12 @@ def test_it_stops_when_no_training_task_fails(evolve, server):
     assert server.seen("curator") + server.seen("proposer") == []
 
 
+def test_a_proposer_that_declines_is_not_asked_on_and_on_at_the_cap(evolve, server):
+    server.proposer = lambda body: finish(action="no_action")
+    result = evolve(tasks=tickets(200), batch=20, max_rollouts=130, iterations=12)
+    assert (result.stopped, set(verdicts(result))) == ("budget", {"no_action"})
+
+
 def test_a_wrong_answer_is_reported_and_not_chased_until_it_is_corrected(evolve, server):
     rows = [
         row | {"split": ["train", "train", "val", "test"][n // 4 % 4]}

@@ -73,6 +73,8 @@ def next_batch(turn: Turn, has_other_evidence: bool) -> list[Task] | None:
     if not known and not new:  # Every task is suspect.
         return None
     affordable = turn.rollouts.affordable(len(new))
+    if declined and not affordable:  # Stop at the cap, and do not ask about the same again.
+        return new + known
     return new[: affordable if known else max(affordable, FEWEST_RECHECKED)] + known
 
 
