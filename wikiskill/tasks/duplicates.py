@@ -19,6 +19,7 @@ from wikiskill.tasks.references import without_references
 from wikiskill.tasks.wording import UNSPACED, words_of
 from wikiskill.tasks.wrappers import unwrapped
 from wikiskill.util.hashing import digest
+from wikiskill.util.memory import collector_paused
 from wikiskill.util.text import label_key
 
 WORDS_PER_TYPO = 8
@@ -60,6 +61,7 @@ def context_of(task: Task) -> str:
 
 
 @lru_cache(maxsize=1)  # The split, the audit and the verdict ask about the same tasks.
+@collector_paused()
 def _families(distinct: frozenset[_Key]) -> dict[_Key, int]:
     keys = sorted(distinct)
     sets = DisjointSets[int]()
