@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from wikiskill.core.settings import Settings
 from wikiskill.tasks.audit import audit
@@ -58,15 +59,24 @@ def seconds(path: Path) -> tuple[float, float]:
     return audited - start, time.process_time() - audited
 
 
-def best_seconds(make: Callable[[int], list[str]], count: int) -> tuple[float, float]:
+def mean_seconds(make: Callable[[int], list[str]]) -> tuple[float, float, float]:
+    """The small audit, the large one, and the large one's evidence units."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "tasks.csv")
-        with path.open("w", newline="") as file:
-            rows = [(text, f"desk-{n % 8}") for n, text in enumerate(make(count))]
-            csv.writer(file).writerows([("text", "label"), *rows])
-        # A process for each repeat, so that none finds the caches of another.
+        small, large = (Path(folder, f"{count}.csv") for count in SIZES)
+        for path, count in zip((small, large), SIZES, strict=True):
+            with path.open("w", newline="") as file:
+                rows = [(text, f"desk-{n % 8}") for n, text in enumerate(make(count))]
+                csv.writer(file).writerows([("text", "label"), *rows])
+        # The sizes take turns, since a shared machine's speed drifts from minute to minute.
+        order = [small, small, large, small, small] * REPEATS
+        # A process for each run, so that none finds the caches of another.
         with multiprocessing.Pool(1, maxtasksperchild=1) as pool:
-            return min(pool.map(seconds, [path] * REPEATS, chunksize=1))
+            runs = list(zip(order, pool.map(seconds, order, chunksize=1), strict=True))
+    return (
+        fmean(times[0] for path, times in runs if path == small),
+        fmean(times[0] for path, times in runs if path == large),
+        fmean(times[1] for path, times in runs if path == large),
+    )
 
 
 def main() -> int:
@@ -74,8 +84,7 @@ def main() -> int:
     print("|-|-|-|-|-|")
     growths = []
     for make in (varied, template, near_copies):
-        small, _ = best_seconds(make, SIZES[0])
-        large, units = best_seconds(make, SIZES[1])
+        small, large, units = mean_seconds(make)
         growths.append(large / small)
         times = f"{small:.2f} s | {large:.2f} s | {growths[-1]:.1f} | {units:.2f} s"
         print(f"| {make.__name__} | {times} |")

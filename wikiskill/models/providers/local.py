@@ -31,7 +31,7 @@ class LocalChat(OwnChatModel):
         _server(self.source, self.context)
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
-        body = request_body(messages, options) | {"seed": options.seed}
+        body: dict[str, Any] = request_body(messages, options) | {"seed": options.seed}
         if options.choices:
             body["grammar"] = "root ::= " + " | ".join(map(to_json, options.choices))
         if options.lead_in:  # In the grammar, it would be spelled out in odd pieces, and slowly.
