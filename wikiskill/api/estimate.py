@@ -16,10 +16,10 @@ from wikiskill.models.cache import Cache
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.strategies.wikiskill.racing import trial_size
 from wikiskill.strategies.wikiskill.trying import TASKS_A_TRY
+from wikiskill.util.text import CHARS_A_TOKEN
 from wikiskill.workspace.layout import Workspace, locate
 
 # Assumptions, all stated in docs/budgets.md.
-CHARS_A_TOKEN = 4
 SKILL_TOKENS, REPLY_TOKENS, LABEL_TOKENS = 500, 200, 10
 STEPS_A_TASK, TOKENS_A_STEP = 8, 1000
 OPTIMIZER_CALLS, OPTIMIZER_TOKENS, SMALL_OPTIMIZER_TOKENS = 8, (8000, 600), (250, 30)

@@ -33,8 +33,7 @@ from wikiskill.strategies import (
     needs_optimizer,
 )
 from wikiskill.strategies.guards import checked_proposal
-
-CHARS_A_TOKEN = 4
+from wikiskill.util.text import CHARS_A_TOKEN
 
 
 @dataclass

@@ -5,6 +5,8 @@ import unicodedata
 
 # Deliberately low, so that estimates of tokens err on the high side.
 CHARS_PER_TOKEN = 3
+# The usual figure, for what is only reported.
+CHARS_A_TOKEN = 4
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _ERROR = re.compile(
