@@ -23,6 +23,7 @@ from wikiskill.evaluation.statistics import Paired
 from wikiskill.learning.controls import control_skills
 from wikiskill.research.tables import table
 from wikiskill.skills.skill import Skill, Skills
+from wikiskill.strategies.examples import LAYOUTS
 from wikiskill.system.terminal import Plain
 from wikiskill.util.concurrency import block
 from wikiskill.workspace.layout import Workspace
@@ -47,10 +48,16 @@ async def learn(run, method: str) -> dict:
         from gepa_adapter import optimize
 
         return await optimize(run, loop.resources)
-    skills = Skills()
-    if method != "none":
-        skills = (await control_skills(loop.resources, skills, [method])).get(method, skills)
-    return {"skill": skills.prompt, "curve": []}
+    if method == "none":
+        return {"skill": "", "curve": []}
+    if method == "one-shot":
+        found = await control_skills(loop.resources, Skills(), [method])
+        return {"skill": found[method].prompt, "curve": []}
+    scores = {}
+    for layout in LAYOUTS:  # Pasted examples get the one that does better on validation.
+        text = (await control_skills(loop.resources, Skills(), [method], layout))[method].prompt
+        scores[text] = (await loop.validator.measure(as_skills(text), "Score")).score
+    return {"skill": max(scores, key=scores.get), "curve": []}
 
 
 def as_skills(text: str) -> Skills:

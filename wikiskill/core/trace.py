@@ -63,6 +63,11 @@ class Trace(Record):
         return self.score == 1
 
     @property
+    def points(self) -> float:
+        """The score, where an unknown outcome counts as none."""
+        return self.score or 0
+
+    @property
     def outcome(self) -> str:
         if self.score is None:
             return "outcome unknown"

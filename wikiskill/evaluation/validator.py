@@ -134,4 +134,4 @@ class Validator:
 
 
 def _mean_score(traces: Sequence[Trace]) -> float:
-    return fmean(trace.score or 0 for trace in traces)
+    return fmean(trace.points for trace in traces)

@@ -9,18 +9,19 @@ from wikiskill.strategies.controls import FewShot
 from wikiskill.strategies.guards import checked_proposal
 from wikiskill.strategies.one_shot import OneShot
 
-CONTROLS = {"few-shot": FewShot(), "one-shot": OneShot()}
+CONTROLS = ("few-shot", "one-shot")
 
 
 async def control_skills(
-    resources: Resources, start: Skills, names: Iterable[str] = CONTROLS
+    resources: Resources, start: Skills, names: Iterable[str] = CONTROLS, layout: str = "dialogue"
 ) -> dict[str, Skills]:
     """Each starts where learning started. One that cannot be made is named, and left out."""
     turn = Turn(**vars(resources), number=1, skills=start, best=0, history=[], curations=[])
+    strategies = {"few-shot": FewShot(layout), "one-shot": OneShot()}
     found = {}
     for name in names:
         try:
-            proposal = checked_proposal(turn, await CONTROLS[name].propose(turn, []))
+            proposal = checked_proposal(turn, await strategies[name].propose(turn, []))
             if proposal.skills is None:
                 raise ReplyError(proposal.summary)
             found[name] = proposal.skills

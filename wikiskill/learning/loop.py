@@ -32,6 +32,7 @@ from wikiskill.strategies import (
     Turn,
     needs_optimizer,
 )
+from wikiskill.strategies.examples import layout_of
 from wikiskill.strategies.guards import checked_proposal
 from wikiskill.util.text import CHARS_A_TOKEN
 
@@ -77,7 +78,9 @@ class Loop:
             if best:
                 controls = {}
                 if self.settings.controls:
-                    controls = await control_skills(self.resources, self.start)
+                    # Pasted examples get the layout that learning found best for this agent.
+                    layout = layout_of(final.prompt)
+                    controls = await control_skills(self.resources, self.start, layout=layout)
                 proof, files = await prove(self.test, self.start, final, controls)
                 self.recorder.tested(proof, files)
         except BudgetError as error:
@@ -155,7 +158,7 @@ class Loop:
             self.progress.note(findings.note)
         curation = CurationRecord(
             iteration=turn.number,
-            train_score=fmean([trace.score or 0 for trace in traces] or [0]),
+            train_score=fmean([trace.points for trace in traces] or [0]),
             traces=[trace.id for trace in traces],
             patterns=list(findings.patterns),
             memory=findings.memory,

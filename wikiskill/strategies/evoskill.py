@@ -74,7 +74,7 @@ class EvoSkill:
         return Findings()
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
-        failed = [trace for trace in traces if (trace.score or 0) < FAILS_BELOW]
+        failed = [trace for trace in traces if trace.points < FAILS_BELOW]
         if not failed:
             return Proposal(None, summary="No task of this batch failed.")
         idea = await self._idea(turn, failed)

@@ -60,9 +60,9 @@ def example_line(task: str, answer: str) -> str:
 LAYOUTS = {"dialogue": example, "lines": example_line}
 
 
-def layout_of(skill: Skill) -> str:
-    """The layout that the skill's examples have, so that further ones look the same."""
-    return "lines" if f"{EXAMPLES}\n\n- " in skill.body else "dialogue"
+def layout_of(text: str) -> str:
+    """The layout that a skill's examples have, so that further ones look the same."""
+    return "lines" if f"{EXAMPLES}\n\n- " in text else "dialogue"
 
 
 def with_examples(

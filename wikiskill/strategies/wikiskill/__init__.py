@@ -13,7 +13,7 @@ from wikiskill.strategies import Findings, Plan, Proposal, Turn
 from wikiskill.strategies.wikiskill import coverage, curator, small_curator
 from wikiskill.strategies.wikiskill.diagnosis import diagnosis
 from wikiskill.strategies.wikiskill.drafts import FreeDraft
-from wikiskill.strategies.wikiskill.opening import best_opening
+from wikiskill.strategies.wikiskill.opening import best_opening, one_shot_draft
 from wikiskill.strategies.wikiskill.proposer import Draft, propose
 from wikiskill.strategies.wikiskill.racing import candidate_of, race, trial_tasks
 from wikiskill.strategies.wikiskill.sampling import has_unread_imports, imported
@@ -75,13 +75,15 @@ def _has_lessons(turn: Turn, traces: Sequence[Trace]) -> bool:
     return has_failure or turn.settings.exhaustive or has_unread_imports(turn)
 
 
-async def _draft(turn: Turn, traces: Sequence[Trace], number: int) -> Proposal:
+async def _draft(
+    turn: Turn, traces: Sequence[Trace], number: int, one_shot: Proposal | None = None
+) -> Proposal:
     async def ask(max_chars: int) -> Proposal:
         form: Draft
         if turn.optimizer().small:
             form = SmallDraft(turn, traces, max_chars)
         else:
-            form = FreeDraft(turn, traces, max_chars, number)
+            form = FreeDraft(turn, traces, max_chars, number, one_shot)
         return await propose(turn, traces, form, max_chars)
 
     with scope_within(number):
@@ -89,9 +91,11 @@ async def _draft(turn: Turn, traces: Sequence[Trace], number: int) -> Proposal:
 
 
 async def _best_draft(turn: Turn, traces: Sequence[Trace]) -> Proposal:
+    one_shot = await one_shot_draft(turn)
+
     async def attempt(number: int) -> Proposal | ReplyError:
         try:
-            return await _draft(turn, traces, number)
+            return await _draft(turn, traces, number, one_shot)
         except ReplyError as error:
             return error
 
@@ -107,6 +111,6 @@ async def _best_draft(turn: Turn, traces: Sequence[Trace]) -> Proposal:
     if not drafts:
         return usable[0]
     if not turn.history:
-        return await best_opening(turn, traces, drafts)
+        return await best_opening(turn, traces, drafts, one_shot)
     winner, outcome = await race(turn, drafts, trial_tasks(turn, traces, drafts.values()))
     return replace(drafts[winner], evidence=outcome)

@@ -1,5 +1,6 @@
 """Which training tasks to run: those from which something can still be learned."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,7 @@ from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
 from wikiskill.util.text import one_line
 
-ENOUGH_FAILURES = 10
+ENOUGH_FAILURES, SMALLEST_FIRST_BATCH = 10, 16
 RECHECKED_SHARE, FEWEST_RECHECKED = 0.2, 4
 CHANGES_SHOWN = 15
 
@@ -53,7 +54,7 @@ def remembered(turn: Turn, traces: Sequence[Trace]) -> dict[str, Any]:
 
 def next_batch(turn: Turn, has_other_evidence: bool) -> list[Task] | None:
     """None once nothing is left to learn. Tasks that ran under these skills cost nothing."""
-    coverage, size = Coverage.of(turn), turn.settings.batch
+    coverage, size = Coverage.of(turn), _batch_size(turn)
     declined = [iteration.verdict for iteration in turn.history[-2:]] == ["no_action"] * 2
     is_covered = not coverage.untried and not coverage.failed_earlier
     was_run = bool(coverage.failing or coverage.passing)
@@ -93,6 +94,17 @@ def last_edit(turn: Turn, traces: Sequence[Trace]) -> str:
             )
             lines.append(f"{title} {len(changed)}: {shown}")
     return "\n".join(lines)
+
+
+def _batch_size(turn: Turn) -> int:
+    """Under a cap, the first batch only has to show how the agent fails.
+
+    That holds for a large optimizer, which also reads the tasks that were not run.
+    """
+    if turn.history or turn.settings.max_rollouts is None or turn.optimizer().small:
+        return turn.settings.batch
+    enough = math.ceil(ENOUGH_FAILURES / (1 - turn.best))
+    return min(max(enough, SMALLEST_FIRST_BATCH), turn.settings.batch)
 
 
 def _last_accepted(turn: Turn) -> int:

@@ -33,10 +33,10 @@ async def diagnosis(turn: Turn, traces: Sequence[Trace], proposal: Proposal) -> 
     half = (len(tasks) + 1) // 2
     after = await turn.rollouts.training(stage, tasks[:half], draft)
     # A draft that has changed nothing so far is not worth the other half.
-    if any(_score(trace) != _score(before[trace.task]) for trace in after):
+    if any(trace.points != before[trace.task].points for trace in after):
         after += await turn.rollouts.training(stage, tasks[half:], draft)
-    fixed = [trace for trace in after if _score(trace) > _score(before[trace.task])]
-    broken = [trace for trace in after if _score(trace) < _score(before[trace.task])]
+    fixed = [trace for trace in after if trace.points > before[trace.task].points]
+    broken = [trace for trace in after if trace.points < before[trace.task].points]
     lines = [f"On {len(after)} training tasks, it fixed {len(fixed)} and broke {len(broken)}."]
     for verb, changed in (("Fixed", fixed), ("Broke", broken)):
         lines += [
@@ -57,7 +57,7 @@ async def _blame(
     edits = [position for position, change in enumerate(changes) if change.is_edit]
     size = -(-len(edits) // MOST_EDITS) or 1
     groups = [edits[start : start + size] for start in range(0, len(edits), size)]
-    with_edit = {trace.task: _score(trace) for trace in fixed + broken}
+    with_edit = {trace.task: trace.points for trace in fixed + broken}
     tasks = [task for task in turn.tasks if task.id in with_edit]
     cost = len(groups) * len(tasks)
     if len(groups) < 2 or not broken or turn.rollouts.affordable(cost) < cost:
@@ -73,8 +73,8 @@ async def _blame(
         without = await turn.rollouts.training(
             stage, tasks, draft.with_skill(replace(skill, body=body))
         )
-        helped = [trace.task for trace in without if _score(trace) < with_edit[trace.task]]
-        harmed = [trace.task for trace in without if _score(trace) > with_edit[trace.task]]
+        helped = [trace.task for trace in without if trace.points < with_edit[trace.task]]
+        harmed = [trace.task for trace in without if trace.points > with_edit[trace.task]]
         lines.append(
             f"- The edit {_describe([changes[position] for position in group])} "
             f"fixed {', '.join(helped) or 'none'} and broke {', '.join(harmed) or 'none'}."
@@ -104,7 +104,3 @@ def _describe(changes: Sequence[Change]) -> str:
     if len(passages) > 1:
         text += f" to {one_line(passages[-1], 120)!r}"
     return f"that {'writes' if added else 'removes'} {text}"
-
-
-def _score(trace: Trace) -> float:
-    return trace.score or 0

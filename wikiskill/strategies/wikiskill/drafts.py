@@ -18,6 +18,7 @@ from wikiskill.strategies.prompt_budget import PromptBudget
 from wikiskill.strategies.wikiskill.combining import combined
 from wikiskill.strategies.wikiskill.coverage import last_edit
 from wikiskill.strategies.wikiskill.curator import page_name
+from wikiskill.strategies.wikiskill.racing import candidate_of
 from wikiskill.strategies.wikiskill.results import failure_lines, result_line
 from wikiskill.strategies.wikiskill.trying import TRIES
 from wikiskill.util.text import one_line, slug
@@ -59,9 +60,14 @@ class FreeDraft:
     max_tokens: int | None = None
 
     def __init__(
-        self, turn: Turn, traces: Sequence[Trace], max_chars: int, number: int = 0
+        self,
+        turn: Turn,
+        traces: Sequence[Trace],
+        max_chars: int,
+        number: int = 0,
+        one_shot: Proposal | None = None,
     ) -> None:
-        """`number` tells apart the drafts of one iteration."""
+        """`number` tells apart the drafts of one iteration. `one_shot` is a draft to build on."""
         self.turn = turn
         self.tries = 0 if turn.settings.exhaustive else TRIES
         budget = PromptBudget(max_chars)
@@ -75,6 +81,7 @@ class FreeDraft:
         is_first = not any(iteration.verdict == "accepted" for iteration in turn.history)
         others = [task_line(task) for task in turn.tasks if is_first and task.id not in was_run]
         rejections = rejection_lines(turn.history)[::-1] if has_wiki else []
+        written = candidate_of(one_shot).get(one_shot.skill) if one_shot else None
         self.system = turn.render(
             "wikiskill/proposer",
             has_wiki=has_wiki,
@@ -88,6 +95,7 @@ class FreeDraft:
             best=turn.best,
             names=budget.items("skill names", [skill.name for skill in by_use], 0.02),
             skills=budget.items("skills", [_listing(skill) for skill in by_use], 0.15),
+            first_draft=budget.text("the first draft", written.text, 0.12) if written else "",
             index=budget.text("the index", turn.wiki.read(INDEX), 0.08) if has_wiki else "",
             rejections=budget.items("rejections", rejections, 0.08),
             impact=budget.text("skill-impact.md", turn.wiki.read(IMPACT), 0.08) if has_wiki else "",

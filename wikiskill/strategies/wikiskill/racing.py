@@ -57,7 +57,7 @@ async def race(
         for name in running:
             stage = f"Iteration {turn.number}: trying {name}"
             traces = await turn.rollouts.training(stage, heat, candidate_of(drafts[name]))
-            scores[name] += [trace.score or 0 for trace in traces]
+            scores[name] += [trace.points for trace in traces]
         order = list(drafts)
         running = sorted(running, key=lambda name: (-fmean(scores[name]), order.index(name)))[:2]
     results = ", ".join(f"{name} {sum(got):g} of {len(got)}" for name, got in scores.items())

@@ -109,7 +109,7 @@ class SmallDraft:
         )
 
     def _examples(self, chosen: Sequence[Pattern], skill: Skill) -> list[str]:
-        example = LAYOUTS[layout_of(skill)]
+        example = LAYOUTS[layout_of(skill.body)]
         draw = self.turn.random("examples")
         shuffled = draw.sample(list(self.traces), len(self.traces))
         usable = [t for t in shuffled if t.expected and len(t.input) <= LONGEST_EXAMPLE]
