@@ -223,3 +223,76 @@ def test_no_skill_passes_the_size_limit_and_the_summary_gives_its_tokens(job, se
     size = len(wikiskill.load_skills())
     assert 200 < size <= 300
     assert f"add about {round(size / 4)} tokens" in summary
+
+
+def test_the_first_draft_builds_on_the_one_shot_draft(evolve, server):
+    writes_once(server, rule("crash"))
+    evolve(iterations=2)
+    assert rule("crash") in briefing(server).partition("# A first draft")[2]
+    assert "# A first draft" not in briefing(server, 1)
+
+
+def test_under_a_cap_the_first_batch_is_only_large_enough_to_show_failures(evolve, server):
+    evolve(tasks=tickets(200), iterations=1, max_rollouts=500)
+    first = json.loads(Path("workspace/results/studies.jsonl").read_text().splitlines()[0])
+    assert len(first["traces"]) == 16
+    assert all(task["input"] in briefing(server) for task in tasks_of("train"))
+
+
+def test_the_few_shot_control_gets_the_layout_that_learning_chose(evolve, server):
+    def agent(body):
+        system, ticket = (message["content"] for message in body["messages"])
+        shown = re.search(rf"a {ticket.split()[-1]} -> (\w+)", system)
+        return shown[1] if shown else "billing"
+
+    server.agent = agent
+    test = evolve(tasks=tickets(120), iterations=1, controls=True).test
+    assert (test.final, test.controls["few-shot"].score) == (1, 1)
+
+
+def start_from_every_training_task(evolve, server, **settings):
+    """A skill that quotes them all, for an agent that copies only what is quoted."""
+    evolve(iterations=0, **settings)
+    crib = "\n".join(f"{task['input']}: {task['answer']}" for task in tasks_of("train"))
+    write("workspace/skills/routing/SKILL.md", f"---\nname: routing\ndescription: x\n---\n{crib}")
+
+    def agent(body):
+        system, ticket = (message["content"] for message in body["messages"])
+        looked_up = re.search(rf"{ticket}: (\w+)", system)
+        return looked_up[1] if looked_up else scripted.agent(body)
+
+    server.agent = agent
+
+
+def test_practice_tasks_find_the_failures_that_quoted_tasks_hide(evolve, server):
+    start_from_every_training_task(evolve, server)
+    written = [{"input": f"Mine is about a {t}", "answer": desk} for t, desk in DESKS.items()]
+
+    def proposer(body):
+        if len(body["messages"]) == 2:
+            return calling("try_draft", proposal={"action": "no_action"}, practice_tasks=written)
+        failed = re.findall(r"failed .* about a (\w+)", body["messages"][-1]["content"])
+        return append("\n".join(map(rule, failed)))
+
+    server.proposer = proposer
+    result = evolve(iterations=1, examples=True)
+    assert (verdicts(result), result.validation.best) == (["accepted"], 1)
+    first = json.loads(Path("workspace/results/studies.jsonl").read_text().splitlines()[0])
+    assert (len(first["traces"]), first["train_score"]) == (4, 1)
+
+
+def test_practice_ends_when_the_proposer_declines_twice(evolve, server):
+    start_from_every_training_task(evolve, server)
+    server.proposer = lambda body: finish(action="no_action")
+    result = evolve(iterations=9)
+    assert (result.stopped, verdicts(result)) == ("strategy", ["no_action"] * 2)
+
+
+def test_a_users_grader_is_never_given_a_task_that_a_model_wrote(evolve, server):
+    def grader(task, answer):
+        assert task.id.startswith("T-")
+        return float(answer == task.answer)
+
+    start_from_every_training_task(evolve, server, grader=grader)
+    result = evolve(iterations=2, grader=grader)
+    assert (result.stopped, server.seen("proposer")) == ("strategy", [])

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.api.experiment_log import ExperimentLog
 from wikiskill.api.preparation import Preparation, prepare
@@ -17,7 +18,7 @@ from wikiskill.evaluation.error_policy import ErrorPolicy
 from wikiskill.evaluation.rollouts import Rollouts, TrainingRollouts
 from wikiskill.evaluation.runner import RolloutFunction
 from wikiskill.evaluation.validator import Validator
-from wikiskill.graders.registry import GRADERS
+from wikiskill.graders.registry import GRADERS, grader_name
 from wikiskill.learning.loop import Loop
 from wikiskill.learning.recorder import Recorder
 from wikiskill.models.budget import Budget
@@ -70,6 +71,11 @@ class Run:
             has_state=components.agent_type.has_state,
             agent=await components.runner.agent.describe(training[0]),
             grading=components.runner.grader.describe(),
+            takes_new_tasks=(
+                agent_name(plan.settings) == "single"
+                and grader_name(plan.settings) in GRADERS
+                and all(task.answer and not task.stored and not task.data for task in training)
+            ),
         )
         return Loop(
             strategy_of(plan),

@@ -47,6 +47,8 @@ class Resources:
     """The agent's prompt and tools, in words."""
     grading: str = ""
     """How an answer is graded, in words."""
+    takes_new_tasks: bool = False
+    """Any input and answer make a task that can be run, and no code of the user's sees it."""
 
 
 @dataclass(frozen=True)

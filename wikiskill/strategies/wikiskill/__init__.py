@@ -14,6 +14,7 @@ from wikiskill.strategies.wikiskill import coverage, curator, small_curator
 from wikiskill.strategies.wikiskill.diagnosis import diagnosis
 from wikiskill.strategies.wikiskill.drafts import FreeDraft
 from wikiskill.strategies.wikiskill.opening import best_opening, one_shot_draft
+from wikiskill.strategies.wikiskill.practice import needs_practice
 from wikiskill.strategies.wikiskill.proposer import Draft, propose
 from wikiskill.strategies.wikiskill.racing import candidate_of, race, trial_tasks
 from wikiskill.strategies.wikiskill.sampling import has_unread_imports, imported
@@ -28,6 +29,10 @@ class WikiSkill:
     def plan(self, turn: Turn) -> Plan | None:
         if turn.settings.exhaustive:
             tasks = list(turn.tasks)
+        elif needs_practice(turn):
+            if (sample := coverage.before_practice(turn)) is None:
+                return None
+            tasks = sample
         elif (batch := coverage.next_batch(turn, has_unread_imports(turn))) is None:
             return None
         else:
@@ -58,7 +63,7 @@ class WikiSkill:
         suspects = turn.suspect_answers
         turn = replace(turn, tasks=[task for task in turn.tasks if task.id not in suspects])
         traces = [trace for trace in traces if trace.task not in suspects]
-        if not _has_lessons(turn, traces):
+        if not _has_lessons(turn, traces) and not needs_practice(turn):
             return Proposal(None, summary="No training task failed.")
         chosen = await _best_draft(turn, traces)
         is_repeat = chosen.skills and any(

@@ -8,6 +8,7 @@ from typing import Any
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
+from wikiskill.strategies.examples import unquoted
 from wikiskill.util.text import one_line
 
 ENOUGH_FAILURES, SMALLEST_FIRST_BATCH = 10, 16
@@ -55,7 +56,7 @@ def remembered(turn: Turn, traces: Sequence[Trace]) -> dict[str, Any]:
 def next_batch(turn: Turn, has_other_evidence: bool) -> list[Task] | None:
     """None once nothing is left to learn. Tasks that ran under these skills cost nothing."""
     coverage, size = Coverage.of(turn), _batch_size(turn)
-    declined = [iteration.verdict for iteration in turn.history[-2:]] == ["no_action"] * 2
+    declined = _declined_twice(turn)
     is_covered = not coverage.untried and not coverage.failed_earlier
     was_run = bool(coverage.failing or coverage.passing)
     if is_covered and was_run and (declined or not coverage.failing) and not has_other_evidence:
@@ -77,6 +78,19 @@ def next_batch(turn: Turn, has_other_evidence: bool) -> list[Task] | None:
     if declined and not affordable:  # Stop at the cap, and do not ask about the same again.
         return new + known
     return new[: affordable if known else max(affordable, FEWEST_RECHECKED)] + known
+
+
+def before_practice(turn: Turn) -> list[Task] | None:
+    """Only a few quoted tasks run, to leave the rollouts for those that the proposer writes."""
+    if _declined_twice(turn) or not turn.rollouts.affordable(1):
+        return None
+    coverage = Coverage.of(turn)
+    others = [*coverage.failed_earlier, *coverage.untried, *coverage.passed_earlier]
+    fresh = unquoted(others, [turn.skills])
+    quoted = [task for task in others if task not in fresh]
+    known = coverage.failing + coverage.passing
+    new = fresh if known else fresh + quoted[:FEWEST_RECHECKED]
+    return new[: turn.rollouts.affordable(len(new))] + known
 
 
 def last_edit(turn: Turn, traces: Sequence[Trace]) -> str:
@@ -105,6 +119,10 @@ def _batch_size(turn: Turn) -> int:
         return turn.settings.batch
     enough = math.ceil(ENOUGH_FAILURES / (1 - turn.best))
     return min(max(enough, SMALLEST_FIRST_BATCH), turn.settings.batch)
+
+
+def _declined_twice(turn: Turn) -> bool:
+    return [iteration.verdict for iteration in turn.history[-2:]] == ["no_action"] * 2
 
 
 def _last_accepted(turn: Turn) -> int:

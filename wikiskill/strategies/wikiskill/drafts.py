@@ -18,6 +18,7 @@ from wikiskill.strategies.prompt_budget import PromptBudget
 from wikiskill.strategies.wikiskill.combining import combined
 from wikiskill.strategies.wikiskill.coverage import last_edit
 from wikiskill.strategies.wikiskill.curator import page_name
+from wikiskill.strategies.wikiskill.practice import MOST_PRACTICE_TASKS, needs_practice
 from wikiskill.strategies.wikiskill.racing import candidate_of
 from wikiskill.strategies.wikiskill.results import failure_lines, result_line
 from wikiskill.strategies.wikiskill.trying import TRIES
@@ -86,6 +87,7 @@ class FreeDraft:
             "wikiskill/proposer",
             has_wiki=has_wiki,
             tries=self.tries,
+            practice=MOST_PRACTICE_TASKS if needs_practice(turn) else 0,
             angle=ANGLES[number],
             has_shell=turn.has_shell,
             schema_file=SCHEMA_FILE if turn.has_state else "",

@@ -44,7 +44,7 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
     )
     read = Tool(name="read_file", description="Read a file.", parameters=obj(path=draft.path))
     tools = [read, SEARCH, finish] if draft.searches else [read, finish]
-    trial = try_draft_tool(draft.proposal)
+    trial = try_draft_tool(turn, draft.proposal)
     if draft.tries:
         tools.insert(-1, trial)
     tries_left = draft.tries
@@ -71,7 +71,7 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
             if not tries_left:
                 raise ReplyError("No trial is left. Call finish.")
             tries_left -= 1
-            shown = await try_draft(turn, traces, tried, arguments.get("tasks", []))
+            shown = await try_draft(turn, traces, tried, arguments)
             return clip(shown, max(chars_left() // 3, 300))
         if call.tool == SEARCH.name:
             return search(turn.wiki, arguments["query"])
