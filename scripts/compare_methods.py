@@ -30,7 +30,7 @@ from wikiskill.workspace.layout import Workspace
 
 JOBS = {
     "itn": {"max_rollouts": 200, "max_skill_chars": 8000},
-    "banking77": {"max_rollouts": 3000, "max_skill_chars": 8000, "batch": 300},
+    "banking77": {"max_rollouts": 3000, "max_skill_chars": 8000, "batch": 300, "concurrency": 40},
     "geoquery-rows": {"max_rollouts": 300, "max_skill_chars": 8000},
 }
 METHODS = ["wikiskill", "no-wiki", "gepa", "one-shot", "few-shot", "none"]
@@ -80,7 +80,7 @@ async def run_step(arguments) -> None:
         settings["model"] = agent
     async with opened(Workspace(folder), settings, Plain(), learns=True) as run:
         saved, splits = folder.with_suffix(".json"), run.plan.splits
-        agent.expect([*splits["train"], *splits["validation"]])
+        agent.expect(splits["validation"], splits["train"])
         if arguments.step == "learn":
             result = await learn(run, arguments.method)
             result["rollouts"] = run.rollouts.budget.meter.rollouts
