@@ -56,6 +56,7 @@ class CommandAgent(Program):
             env = {
                 "WIKISKILL_SKILLS": str(skills_folder),
                 "WIKISKILL_INSTRUCTION": self.instruction,
+                "WIKISKILL_TASK_ID": context.task.id,
             }
             async with self.budget.charge(cost_of(self.price)):
                 finished = await run_process(

@@ -18,7 +18,7 @@ from wikiskill.evaluation.error_policy import ErrorPolicy
 from wikiskill.evaluation.rollouts import Rollouts, TrainingRollouts
 from wikiskill.evaluation.runner import RolloutFunction
 from wikiskill.evaluation.validator import Validator
-from wikiskill.graders.registry import GRADERS, grader_name
+from wikiskill.graders.registry import CHECK_GRADERS, GRADERS, grader_name
 from wikiskill.learning.loop import Loop
 from wikiskill.learning.recorder import Recorder
 from wikiskill.models.budget import Budget
@@ -164,7 +164,8 @@ async def opened(
             from wikiskill.api.cluster import on_ray
 
             attempt = await stack.enter_async_context(on_ray(ray, components))
-        graded_on_reply = settings.grader in GRADERS and not components.agent_type.has_environment
+        reads_reply = settings.grader in GRADERS and settings.grader not in CHECK_GRADERS
+        graded_on_reply = reads_reply and not components.agent_type.has_environment
         rollouts = Rollouts(
             attempt,
             log.experiment.fingerprint,

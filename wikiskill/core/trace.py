@@ -18,7 +18,7 @@ class Grade(Record):
 class Step(Record):
     """One entry in an agent's trajectory, such as a tool call or its result."""
 
-    kind: Literal["reasoning", "message", "action", "observation", "state", "rule", "error"]
+    kind: Literal["reasoning", "message", "action", "observation", "state", "rule", "error", "diff"]
     text: str
 
 
@@ -76,6 +76,7 @@ class Trace(Record):
     def render(self, limit: int = 15_000) -> str:
         """The trace as a model reads it. Cuts fall on the input and the steps."""
         ending = {
+            "Diff": "".join(step.text for step in self.steps if step.kind == "diff"),
             "Answer": self.answer,
             "Expected": self.expected,
             "Feedback": self.failure or self.feedback,
@@ -83,7 +84,7 @@ class Trace(Record):
             "Skills used": ", ".join(self.skills_used or ()),
         }
         tail = "".join(f"{k}: {clip_around_error(v, limit // 6)}\n" for k, v in ending.items() if v)
-        steps = "".join(f"[{step.kind}] {step.text}\n" for step in self.steps)
+        steps = "".join(f"[{s.kind}] {s.text}\n" for s in self.steps if s.kind != "diff")
         chars_left = limit - len(tail) - 100
         task = clip(self.input, max(chars_left // 3, chars_left - len(steps)))
         head = f"Trace {self.id}: {self.outcome}\nTask: {task}\n"

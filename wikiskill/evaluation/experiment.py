@@ -13,7 +13,7 @@ from wikiskill.core.record import Record
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.evaluation.user_code import Code, code_names, code_of, is_object
-from wikiskill.graders.registry import grader_type
+from wikiskill.graders.registry import CHECK_GRADERS, grader_type
 from wikiskill.graders.rubric import read_rubric
 from wikiskill.models.limits import is_small
 from wikiskill.models.model import fingerprint_of
@@ -65,7 +65,8 @@ class Experiment(Record):
                 model.append(prompts.fingerprint("agent/small*"))
         if grader_type(settings).calls_judge or has_customer:
             judge = [fingerprint_of(settings.role("judge")), prompts.fingerprint("judge/*")]
-            if grader_type(settings).calls_judge and read_rubric(settings.rubric):
+            has_rubric = grader_type(settings).calls_judge and read_rubric(settings.rubric)
+            if has_rubric or settings.grader in CHECK_GRADERS:
                 judge.append(prompts.fingerprint("rubric/*"))
         return cls(
             settings=settings.model_dump(include=SCORED_SETTINGS),

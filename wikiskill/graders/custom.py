@@ -94,7 +94,8 @@ class CommandGrader(Grader):
             }
             for name, text in names.items():
                 (given / name).write_text(text, encoding="utf-8")
-            finished = await self._run(context, given, {name: str(given / name) for name in names})
+            variables = {name: str(given / name) for name in names}
+            finished = await self._run(context, given, variables | {"WIKISKILL_TASK_ID": task.id})
         if finished.code is None:
             return Grade(score=0, feedback=f"The check did not end within {self.timeout:g} s.")
         # pytest exits with 2 when the code under test does not even import.

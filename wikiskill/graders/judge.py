@@ -6,7 +6,8 @@ from typing import Any
 from wikiskill.core.errors import ReplyError, RunError
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.schema import Schema, obj, string
-from wikiskill.core.trace import Grade
+from wikiskill.core.task import Task
+from wikiskill.core.trace import Attempt, Grade
 from wikiskill.graders import Grader, GraderInputs
 from wikiskill.graders.rubric import Checklist, Scale, read_rubric
 from wikiskill.models.model import Model
@@ -63,18 +64,27 @@ class Judge(Grader):
         return Grade(score=scale.share(ruling["score"]), feedback=ruling["feedback"])
 
     async def _one_by_one(self, context: Context, checklist: Checklist) -> Grade:
-        feedback = string(maxLength=200 if self.model.small else 600)
-        schema = obj(feedback=feedback, score={"enum": [0, 1]})
         lines = []
         met = 0
         for assertion in checklist.assertions:
-            ruling = await self._ask(
-                context, "rubric/assertion", schema, preamble=checklist.preamble, rubric=assertion
+            holds, feedback = await self.assertion(
+                context.task, context.attempt.answer, assertion, checklist.preamble
             )
-            met += ruling["score"]
-            outcome = "Met" if ruling["score"] else "Not met"
-            lines.append(f"{outcome}: {assertion} ({ruling['feedback']})")
+            met += holds
+            lines.append(f"{'Met' if holds else 'Not met'}: {assertion} ({feedback})")
         return Grade(score=met / len(lines), feedback="\n".join(lines))
+
+    async def assertion(
+        self, task: Task, answer: str, assertion: str, preamble: str = ""
+    ) -> tuple[bool, str]:
+        """Whether the answer meets it, and why."""
+        feedback = string(maxLength=200 if self.model.small else 600)
+        schema = obj(feedback=feedback, score={"enum": [0, 1]})
+        context = Context(task, attempt=Attempt(answer=answer))
+        ruling = await self._ask(
+            context, "rubric/assertion", schema, preamble=preamble, rubric=assertion
+        )
+        return bool(ruling["score"]), ruling["feedback"]
 
     async def _ask(
         self, context: Context, template: str, schema: Schema, **values: str

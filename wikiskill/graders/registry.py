@@ -12,6 +12,7 @@ from wikiskill.graders import Grader, GraderInputs, matching
 from wikiskill.graders.custom import COMMAND, CommandGrader, FunctionGrader
 from wikiskill.graders.judge import Judge
 from wikiskill.graders.maths import Maths
+from wikiskill.graders.own import JudgedChecks, OwnChecks
 from wikiskill.system.context import Context
 
 TEXT_GRADERS: dict[str, Callable[[Settings, Sequence[str]], matching.TextGrader]] = {
@@ -74,7 +75,12 @@ class TextComparison(Grader):
         return await self.grader.grade(context.task, context.attempt.answer)
 
 
-GRADERS: dict[str, type[Grader]] = {**dict.fromkeys(TEXT_GRADERS, TextComparison), "judge": Judge}
+CHECK_GRADERS: dict[str, type[Grader]] = {"checks": OwnChecks, "judged-checks": JudgedChecks}
+GRADERS: dict[str, type[Grader]] = {
+    **dict.fromkeys(TEXT_GRADERS, TextComparison),
+    "judge": Judge,
+    **CHECK_GRADERS,
+}
 
 
 def grader_name(settings: Settings) -> str:
