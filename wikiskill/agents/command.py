@@ -15,6 +15,7 @@ from wikiskill.skills.skill import Skills
 from wikiskill.system.commands import check_program
 from wikiskill.system.context import Context
 from wikiskill.system.process import fresh_folder, run_process
+from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.text import clip
 
 
@@ -58,9 +59,12 @@ class CommandAgent(Program):
                 "WIKISKILL_INSTRUCTION": self.instruction,
                 "WIKISKILL_TASK_ID": context.task.id,
             }
+            place = context.sandbox or Sandbox()
+            if place.way_in:
+                env["WIKISKILL_EXEC"] = place.way_in
             async with self.budget.charge(cost_of(self.price)):
                 finished = await run_process(
-                    ["sh", "-c", self.command],
+                    place.program(["sh", "-c", self.command], context.folder),
                     context.folder,
                     self.timeout,
                     context.task.input,

@@ -44,6 +44,8 @@ class EpisodeAgent(Agent, ABC):
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         own_context = replace(self.environment_context, make_folder=context.make_folder)
+        if context.sandbox:
+            own_context = replace(own_context, sandbox=context.sandbox)
         environment = self.make_environment(context.task, own_context)
         try:
             if self.skill_folders(skills, environment):

@@ -9,7 +9,7 @@ from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Step
-from wikiskill.models.messages import system, user
+from wikiskill.models.messages import Message, system, user
 from wikiskill.models.model import Model
 from wikiskill.skills.skill import Skills
 from wikiskill.system.context import Context
@@ -37,7 +37,7 @@ class SingleCall(Agent):
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         if self._system[0] != skills.version:
             self._system = skills.version, self.system_prompt(skills.prompt)
-        messages = [system(self._system[1]), user(context.task.input)]
+        messages = _conversation(self._system[1], context.task)
         reply = await self.model.ask(messages, choices=self.labels, lead_in=self._lead_in)
         steps = [Step(kind="reasoning", text=reply.reasoning)] if reply.reasoning else []
         return Attempt(answer=reply.text, steps=steps, failure=reply.failure)
@@ -64,3 +64,13 @@ class SingleCall(Agent):
         if self.model.small and self.labels:
             return self.prompts.render("agent/small_lead_in")
         return ""
+
+
+def _conversation(system_prompt: str, task: Task) -> list[Message]:
+    """Many servers take one system message only, so a task's own join ours."""
+    given = task.data.get("chat_messages") or [user(task.input)]
+    turns = [message for message in given if message["role"] != "system"]
+    if not turns:
+        return [system(system_prompt), user(task.input)]
+    rules = [message["content"] for message in given if message["role"] == "system"]
+    return [system("\n\n".join([system_prompt, *rules])), *turns]

@@ -54,7 +54,7 @@ class ToolAgent(EpisodeAgent):
         loaded: list[str] = []
 
         def ending(answer: str = "", failure: str = "") -> Attempt:
-            used = loaded if on_demand else None
+            used = loaded if on_demand or (self.load_past and not len(skills)) else None
             return Attempt(answer=answer, steps=steps, failure=failure, skills_used=used)
 
         async def act(call: Call) -> Outcome:

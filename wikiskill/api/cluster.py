@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiskill.api.components import Components
-from wikiskill.core.errors import RunError, WikiskillError, missing_extra
+from wikiskill.core.checks import Repository
+from wikiskill.core.errors import InputError, RunError, WikiskillError, missing_extra
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
@@ -122,6 +123,8 @@ class Dispatcher:
         """For each running job, the worst cases of its calls in flight."""
 
     async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
+        if Repository.of(task):
+            raise InputError("Tasks in a repository run on this machine only. Leave out --ray.")
         components = self._components
         paths = [
             *task.stored,

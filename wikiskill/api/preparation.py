@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wikiskill.api.options import portable
+from wikiskill.api.skill_evals import evals_of, skill_of
 from wikiskill.api.starting_skills import not_yet_imported, skill_notes
+from wikiskill.api.task_needs import suited
 from wikiskill.api.task_sources import read_source
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
@@ -101,6 +103,9 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     if has_new_answers and "grader" not in changes and _was_obvious(old.grader, plan.tasks):
         plan.settings = plan.settings.updated({"grader": None})
 
+    if not frozen and not plan.settings.benchmark and "tasks" not in objects:
+        _pair_skill_and_evals(plan)
+
     asked = bool({"tasks", "data", "limit"} & changes.keys()) or not frozen
     source = None
     if reread:
@@ -117,12 +122,22 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
         _take_tasks(plan, source, new_input=plan.settings.input != old.input)
     if not plan.splits:
         raise InputError("There are no tasks yet. Add --tasks FILE, or try --benchmark demo.")
+    plan.settings, notes = suited(plan.settings, plan.tasks)
+    plan.notes += notes
     _choose_grader(plan)
     paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
     task_file = TaskFile.of(plan.settings, workspace.root)
     plan.new_skills = not_yet_imported(workspace, paths, task_file)
     plan.notes += skill_notes(workspace, paths, plan.new_skills, task_file, plan.splits)
     return plan
+
+
+def _pair_skill_and_evals(plan: Preparation) -> None:
+    if bool(plan.settings.tasks) != bool(plan.settings.skill):
+        find = skill_of if plan.settings.tasks else evals_of
+        changes, notes = find(plan.settings, plan.workspace.root)
+        plan.settings = plan.settings.updated(changes)
+        plan.notes += notes
 
 
 def _take_tasks(plan: Preparation, source: TaskSource, new_input: bool) -> None:

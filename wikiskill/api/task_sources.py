@@ -10,7 +10,8 @@ from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.graders.registry import TEXT_GRADERS
 from wikiskill.suites.benchmark import Benchmark
-from wikiskill.tasks.reader import TaskSource, read_tasks, tasks_from
+from wikiskill.tasks.formats.registry import from_table, read_any
+from wikiskill.tasks.reader import TaskSource
 from wikiskill.tasks.table import from_records
 
 
@@ -29,9 +30,9 @@ def read_source(
             return TaskSource(rows)
         try:
             table = from_records([(f"item {number}", row) for number, row in enumerate(rows, 1)])
+            return from_table(table, Path.cwd() / "tasks", settings, needs_answers, root, frozen)
         except ValueError as error:
             raise InputError(f"Cannot use the tasks: {error}.") from None
-        return tasks_from(table, settings, needs_answers, Path(), frozen)
     if settings.benchmark:
         data = (root / settings.data).resolve() if settings.data else None
         is_at_hand = asked or (data is not None and data.exists())
@@ -40,5 +41,5 @@ def read_source(
         # A copy numbers the repeated ids of a loader that filled the list itself.
         return replace(Benchmark.named(settings.benchmark).load(settings, data))
     if settings.tasks and (asked or (root / settings.tasks).resolve().exists()):
-        return read_tasks((root / settings.tasks).resolve(), settings, needs_answers, frozen)
+        return read_any((root / settings.tasks).resolve(), settings, needs_answers, root, frozen)
     return None

@@ -1,6 +1,6 @@
-"""What a task can carry in its `data`: its own checks, a repository, and chat messages."""
+"""What a task can carry in its `data`: its own checks, and a repository or a container."""
 
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from wikiskill.core.task import Task
 
 CheckKind = Literal[
     "equals",
+    "equals-json",
     "contains",
     "contains-all",
     "starts-with",
@@ -24,6 +25,7 @@ CheckKind = Literal[
     "skill-loaded",
     "command",
     "tests",
+    "reward",
 ]
 
 
@@ -38,6 +40,10 @@ class Check(Record):
     weight: float = Field(default=1, ge=0)
     file: str = ""
     """The file in the agent's folder to look at, in place of the reply."""
+    whole_trace: bool = False
+    """Look at all the agent's steps, in place of the reply."""
+    seconds: float | None = None
+    """For a command. Default: the agent's time limit."""
     at_least: int = 1
     at_most: int | None = None
     """How often a pattern has to match, or a tool be used."""
@@ -86,13 +92,49 @@ class Repository(Record):
         return {"checkout": self.model_dump(exclude_defaults=True)}
 
 
+class Container(Record):
+    """The file system that a task brings. The attempt's folder appears in it as `workdir`."""
+
+    # The task's hidden files under these prefixes never go to the attempt's folder.
+    BUILD: ClassVar[str] = ".container/build/"
+    """What the image is built from."""
+    BEFORE: ClassVar[str] = ".container/before/"
+    """Laid over / before the agent starts, where no image is used."""
+    AFTER: ClassVar[str] = ".container/after/"
+    """Laid over / once it has finished."""
+
+    workdir: str
+    image: str = ""
+    needs_image: bool = True
+    """Otherwise its files, `folders` and `variables` are all that the image would add."""
+    folders: list[str] = Field(default_factory=list)
+    variables: dict[str, str] = Field(default_factory=dict)
+    first_on_path: str = ""
+    has_network: bool = True
+
+    @classmethod
+    def of(cls, task: Task) -> "Container | None":
+        found = task.data.get("own_container")
+        return cls.model_validate(found) if found else None
+
+    def as_data(self) -> dict[str, Any]:
+        return {"own_container": self.model_dump(exclude_defaults=True)}
+
+
+def identifying_data(task: Task) -> dict[str, Any]:
+    """Tasks that differ only in how they are graded are copies of each other."""
+    if not has_own_checks(task):
+        return task.data
+    return {name: task.data[name] for name in ("checkout", "own_container") if name in task.data}
+
+
 def has_own_checks(task: Task) -> bool:
     return "own_checks" in task.data
 
 
 def for_agent(task: Task) -> Task:
     """Without what would give the answer away."""
-    if not has_own_checks(task) and not Repository.of(task):
+    if not has_own_checks(task):
         return task.model_copy(update={"answer": ""})
-    data = {name: value for name, value in task.data.items() if name == "messages"}
+    data = {name: value for name, value in task.data.items() if name == "chat_messages"}
     return task.model_copy(update={"answer": "", "hidden": {}, "data": data})

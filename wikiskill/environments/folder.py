@@ -95,6 +95,11 @@ class Folder(Documents):
         self.sandbox = context.sandbox
         super().__init__(task, context)
 
+    def _inside(self, path: str) -> Path:
+        if self.sandbox.workdir:
+            path = path.removeprefix(f"{self.sandbox.workdir}/")
+        return super()._inside(path)
+
     def functions(self) -> list[Callable[..., object]]:
         return [self.shell, self.read, self.write, self.search]
 

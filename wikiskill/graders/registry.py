@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from wikiskill.core import plugins
+from wikiskill.core.checks import has_own_checks
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
 from wikiskill.core.trace import Grade
@@ -72,7 +73,12 @@ class TextComparison(Grader):
         return self.description
 
     async def evaluate(self, context: Context) -> Grade:
-        return await self.grader.grade(context.task, context.attempt.answer)
+        task, reply = context.task, context.attempt.answer
+        if not has_own_checks(task) or "answers" not in task.data:
+            return await self.grader.grade(task, reply)
+        alternatives = [task.model_copy(update={"answer": text}) for text in task.data["answers"]]
+        grades = [await self.grader.grade(alternative, reply) for alternative in alternatives]
+        return max(grades, key=lambda grade: grade.score)
 
 
 CHECK_GRADERS: dict[str, type[Grader]] = {"checks": OwnChecks, "judged-checks": JudgedChecks}

@@ -11,6 +11,7 @@ from pathlib import Path
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
 from wikiskill.system.process import fresh_folder
+from wikiskill.system.sandbox import Sandbox
 
 _current: ContextVar[Callable[[], Path]] = ContextVar("attempt_folder")
 
@@ -28,6 +29,8 @@ class Context:
     """An agent gets it without the answer."""
     make_folder: Callable[[], Path] = attempt_folder
     attempt: Attempt = field(default_factory=Attempt)
+    sandbox: Sandbox | None = None
+    """Where commands have to run, if the task brings a file system of its own."""
 
     @property
     def folder(self) -> Path:

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
@@ -28,6 +28,18 @@ class Sandbox:
     enabled: bool = True
     hidden: Sequence[Path] = ()
     """Places with answers, covered over in case they lie inside a folder that is let in."""
+    workdir: str = ""
+    """Where commands see the attempt's folder, if not at its own path."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def way_in(self) -> str:
+        """What another program has to put before a command to run it here, if anything."""
+        return ""
+
+    def program(self, command: Sequence[str], folder: Path) -> list[str]:
+        """The command line that starts a user's own agent."""
+        return list(command)
 
     def check(self) -> None:
         if not self.enabled:
@@ -61,13 +73,14 @@ class Sandbox:
             ),
             "HOME": "/tmp" if self.enabled else str(folder),
             "LANG": "C.UTF-8",
+            **self.variables,
             **(variables or {}),
         }
         wrapper = self._wrapper(folder, readable) if self.enabled else []
         return await run_process([*wrapper, "bash", "-c", command], folder, timeout, stdin, env)
 
     def _wrapper(self, folder: Path, readable: Sequence[Path]) -> list[str]:
-        flags = _ISOLATED.split()
+        flags = _ISOLATED.split() + self._own_flags()
         shared = [*map(Path, _SYSTEM.split()), Path(sys.prefix), Path(sys.base_prefix)]
         for path in shared:
             flags += ["--ro-bind-try", str(path), str(path)]
@@ -80,4 +93,10 @@ class Sandbox:
         for path in readable:
             if not path.is_relative_to("/dev"):
                 flags += ["--ro-bind-try", str(path), str(path)]
-        return [*flags, "--bind", str(folder), str(folder), "--chdir", str(folder)]
+        return flags + self._work_flags(folder)
+
+    def _own_flags(self) -> list[str]:
+        return []
+
+    def _work_flags(self, folder: Path) -> list[str]:
+        return ["--bind", str(folder), str(folder), "--chdir", str(folder)]

@@ -12,6 +12,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from wikiskill.core.checks import identifying_data
 from wikiskill.core.task import Task
 from wikiskill.tasks import typos
 from wikiskill.tasks.disjoint_sets import DisjointSets
@@ -57,7 +58,8 @@ def originals(tasks: Sequence[Task]) -> list[int]:
 
 def context_of(task: Task) -> str:
     """What a task holds besides its text and its answer."""
-    return digest(task.stored, task.data) if task.files or task.hidden or task.data else ""
+    data = identifying_data(task)
+    return digest(task.stored, data) if task.files or task.hidden or data else ""
 
 
 @lru_cache(maxsize=1)  # The split, the audit and the verdict ask about the same tasks.

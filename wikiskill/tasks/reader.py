@@ -1,7 +1,6 @@
 """A table's rows as tasks: which column is which, and what each task brings with it."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from typing import Any
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Split, Task
-from wikiskill.tasks import columns, names
+from wikiskill.tasks import columns, names, row_files
 from wikiskill.tasks.grids import Formatted
 from wikiskill.tasks.table import Table, cell_text, read_table
 from wikiskill.util.hashing import digest
@@ -19,7 +18,7 @@ from wikiskill.util.text import label_key
 
 MAX_ATTACHMENT_BYTES = 50_000_000
 
-_SPLIT_NAMES: dict[str, Split] = {
+SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "val", "valid", "dev"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
@@ -110,9 +109,9 @@ def tasks_from(
         if not columns.input_text(row, asking) or (needs_answers and not gold):
             skipped.append(place)
             continue
-        attached = _attachments(row.get(role["files"]), folder, place)
+        attached = row_files.attachments(row.get(role["files"]), folder, place)
         stored = {file: source.attach(file) for _, file in attached}
-        files = _named(attached, folder, stored)
+        files = row_files.named(attached, folder, stored)
         name = cell_text(row.get(role["id"]))
         if not name:
             short = {short_name: stored[file] for short_name, file in attached}
@@ -124,7 +123,7 @@ def tasks_from(
             files=files,
             group=cell_text(row.get(role["group"])),
         )
-        source.add(task, _split(cell_text(row.get(role["split"])), place))
+        source.add(task, split_named(cell_text(row.get(role["split"])), place))
     if skipped and not source.tasks:
         wanted = " or ".join(map(repr, filter(None, [*inputs, answer])))
         raise InputError(
@@ -146,40 +145,10 @@ def tasks_from(
     return source
 
 
-def _split(value: str, place: str) -> Split | None:
-    if value and label_key(value) not in _SPLIT_NAMES:
+def split_named(value: str, place: str) -> Split | None:
+    if value and label_key(value) not in SPLIT_NAMES:
         raise InputError(f"The split in {place} is '{value}'. Use train, validation or test.")
-    return _SPLIT_NAMES.get(label_key(value))
-
-
-def _attachments(value: Any, folder: Path, place: str) -> list[tuple[str, Path]]:
-    """Each file with its short name, which starts at the file or folder that the cell lists."""
-    listed = value if isinstance(value, list) else re.split(r"[;\n]", cell_text(value))
-    files = []
-    for name in filter(None, (cell_text(item).replace("\\", "/") for item in listed)):
-        path = (folder / name).resolve()
-        if not path.is_relative_to(folder.resolve()) or not path.exists():
-            raise InputError(
-                f"{place} names the file '{name}', which is not in {folder.resolve()}. "
-                "Put it there, or rename the column if it does not list files."
-            )
-        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
-            if file.is_file() and not file.is_symlink():
-                files.append((file.relative_to(path.parent).as_posix(), file))
-    return files
-
-
-def _named(
-    attached: list[tuple[str, Path]], folder: Path, stored: dict[Path, str]
-) -> dict[str, str]:
-    """Where short names clash, all the files keep their paths from the task file's folder."""
-    if not attached:
-        return {}
-    short = {name: stored[file] for name, file in attached}
-    folders = {parent.as_posix() for name in short for parent in Path(name).parents}
-    if len(short) == len(set(attached)) and not folders & short.keys():
-        return short
-    return {file.relative_to(folder.resolve()).as_posix(): stored[file] for _, file in attached}
+    return SPLIT_NAMES.get(label_key(value))
 
 
 def _made_up_id(

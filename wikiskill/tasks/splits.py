@@ -4,6 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from wikiskill.core.checks import identifying_data
 from wikiskill.core.errors import InputError
 from wikiskill.core.task import SPLITS, Split, Task
 from wikiskill.tasks.duplicates import joined, originals
@@ -19,7 +20,7 @@ MAX_LABELS = 100
 
 
 def duplicate_key(task: Task) -> str:
-    return digest(fold(task.input), task.stored, task.data)
+    return digest(fold(task.input), task.stored, identifying_data(task))
 
 
 def content_key(task: Task) -> str:

@@ -1,6 +1,8 @@
 """Rows of named cells from CSV, TSV, xlsx, JSON, JSON Lines or YAML, as people save them."""
 
+import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,9 @@ class Table:
     places: list[str]
     """Where each row is, such as "row 12", for messages."""
 
+    def placed_rows(self) -> Iterator[tuple[dict[str, Any], str]]:
+        return zip(self.rows, self.places, strict=True)
+
 
 def read_table(path: Path, sheet: str | None = None, encoding: str | None = None) -> Table:
     if not path.is_file():
@@ -45,6 +50,8 @@ def _read(data: bytes, suffix: str, sheet: str | None, encoding: str | None) -> 
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"PAR1")):
         raise ValueError("it is an old, encrypted or binary format. Save it as xlsx or CSV")
     text = _text(data, encoding)
+    if text.startswith("version https://git-lfs."):
+        raise ValueError("it is a Git LFS pointer. Fetch the real file with `git lfs pull`")
     if suffix in (".yaml", ".yml"):
         return from_records(documents.from_yaml(text))
     if suffix in (".json", ".jsonl", ".ndjson") or text.lstrip().startswith(("{", "[{", "[\n")):
@@ -118,3 +125,13 @@ def cell_text(value: Any) -> str:
     text = value if isinstance(value, str) else to_json(value)
     # Exports leave NULs as padding, and half an emoji where they cut a text short.
     return text.replace("\0", "").encode(errors="replace").decode().strip()
+
+
+def structured(value: Any) -> Any:
+    """The list or object that a cell holds as JSON text, or else the cell."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value
+    return value

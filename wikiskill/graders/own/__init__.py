@@ -41,9 +41,11 @@ class OwnChecks(Grader):
                 continue
             finding = await self._find(check, context)
             if finding.found is None or finding.found == check.negated:
-                missed += check.weight
+                missed += check.weight * (1 - finding.credit)
                 wanted = "must not" if check.negated else "must"
-                lines.append(f"{finding.subject} {wanted} {finding.claim}. {finding.detail}".strip())
+                lines.append(
+                    f"{finding.subject} {wanted} {finding.claim}. {finding.detail}".strip()
+                )
         total = sum(check.weight for check in own.checks)
         share = 1 - missed / total if missed else 1
         is_enough = own.threshold is not None and round(share, 9) >= own.threshold
@@ -53,7 +55,9 @@ class OwnChecks(Grader):
         if check.kind in tool_calls.KINDS:
             return tool_calls.KINDS[check.kind](check, context.attempt)
         if check.kind in commands.KINDS:
-            shell = commands.Shell(context, self.timeout, self.sandbox)
+            shell = commands.Shell(
+                context, check.seconds or self.timeout, context.sandbox or self.sandbox
+            )
             return await commands.KINDS[check.kind](check, shell)
         if check.kind == "file-exists":
             return file_exists(check, context)

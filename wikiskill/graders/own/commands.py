@@ -1,10 +1,13 @@
 """Checks that run a command where the agent worked."""
 
+import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from statistics import fmean
 
 from wikiskill.core.checks import Check
+from wikiskill.core.errors import TaskError
 from wikiskill.graders.own.finding import Finding
 from wikiskill.system.context import Context
 from wikiskill.system.process import Finished, run_process
@@ -66,7 +69,36 @@ async def tests_pass(check: Check, shell: Shell) -> Finding:
     return Finding("The listed tests", "pass", not failed, detail)
 
 
+async def full_reward(check: Check, shell: Shell) -> Finding:
+    """Harbor's verifier: /tests/test.sh writes the reward, and its exit code means nothing."""
+    finished = await shell.run(
+        "rm -rf /logs/verifier; mkdir -p /logs/verifier; bash /tests/test.sh"
+    )
+    if finished.code is None:
+        return Finding("The tests", "give a full reward", False, shell.report(finished))
+    written = await shell.run("cd /logs/verifier && { cat reward.json || cat reward.txt; }")
+    reward = _reward(written.stdout)
+    if reward is None:
+        raise TaskError(
+            f"The tests of task {shell.context.task.id} wrote no reward from 0 to 1 to "
+            f"/logs/verifier: {finished.last_words}"
+        )
+    detail = f"They gave {reward:g}. {shell.report(finished)}"
+    return Finding("The tests", "give a full reward", reward == 1, detail, credit=reward)
+
+
+def _reward(text: str) -> float | None:
+    """One number, or named ones: that called `reward`, or else their mean."""
+    try:
+        value = json.loads(text) if text.lstrip().startswith("{") else {"reward": text}
+        reward = fmean(map(float, [value["reward"]] if "reward" in value else value.values()))
+    except (ValueError, TypeError, RecursionError):
+        return None
+    return reward if 0 <= reward <= 1 else None
+
+
 KINDS: dict[str, Callable[[Check, Shell], Awaitable[Finding]]] = {
     "command": command_passes,
     "tests": tests_pass,
+    "reward": full_reward,
 }

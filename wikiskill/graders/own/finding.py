@@ -11,3 +11,5 @@ class Finding(NamedTuple):
     found: bool | None
     """None where there was nothing to check, which fails a negated check too."""
     detail: str = ""
+    credit: float = 0
+    """The share of its weight that a check earns though it does not hold."""

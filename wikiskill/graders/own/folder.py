@@ -16,6 +16,8 @@ SHOWN_FILES, SHOWN_CHARS = 10, 6000
 
 
 def text_under_check(check: Check, context: Context) -> str | None:
+    if check.whole_trace:
+        return "\n".join([*(step.text for step in context.attempt.steps), context.attempt.answer])
     if not check.file:
         return final_answer(context.attempt.answer)
     path = context.folder / check.file

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from typing import Any
 
 import regex
 
@@ -55,6 +56,24 @@ def is_json(check: Check, text: str) -> Claim:
     return "be JSON", True
 
 
+def equals_json(check: Check, text: str) -> Claim:
+    claim = f"be the JSON {one_line(check.values[0])}"
+    return claim, is_json(check, text)[1] and _as_texts(text) == _as_texts(check.values[0])
+
+
+def _as_texts(text: str) -> Any:
+    """YAML's values are read as text, so 7 and "7" cannot be told apart in what is expected."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [plain(item) for item in value]
+        return value if isinstance(value, str) else json.dumps(value)
+
+    return plain(json.loads(text))
+
+
 def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
@@ -86,6 +105,7 @@ def picks(check: Check, text: str) -> Claim:
 
 KINDS: dict[str, Callable[[Check, str], Claim]] = {
     "equals": _comparison("be", str.__eq__),
+    "equals-json": equals_json,
     "contains": _comparison("contain", str.__contains__),
     "contains-all": _comparison("contain", str.__contains__),
     "starts-with": _comparison("start with", str.startswith),

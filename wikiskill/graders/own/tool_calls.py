@@ -10,6 +10,7 @@ from wikiskill.core.trace import Attempt
 from wikiskill.graders.own.finding import Finding
 from wikiskill.graders.text import PATTERN_SECONDS
 
+_OUR_CALL = regex.compile(r'(?s)\{"tool": "([^"]*)", "arguments": (.*)\}')
 # Eval files use Claude Code's names. These are what the other agents call the same tools.
 _ALSO_CALLED = {
     "skill": {"load_skill", "activate_skill"},
@@ -26,9 +27,11 @@ def _calls(attempt: Attempt, tool: str, pattern: str = "") -> list[int]:
     names = {tool.lower(), *_ALSO_CALLED.get(tool.lower(), ())}
     found = []
     for position, step in enumerate(attempt.steps):
-        name, arguments = regex.split(r"[ (]|$", step.text, maxsplit=1)
-        is_call = step.kind == "action" and name.lower() in names
-        if is_call and regex.search(pattern, arguments, timeout=PATTERN_SECONDS):
+        if step.kind != "action":
+            continue
+        ours = _OUR_CALL.fullmatch(step.text)
+        name, arguments = ours.groups() if ours else step.text.partition(" ")[::2]
+        if name.lower() in names and regex.search(pattern, arguments, timeout=PATTERN_SECONDS):
             found.append(position)
     return found
 

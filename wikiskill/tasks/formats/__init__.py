@@ -1,0 +1,1 @@
+"""Eval files of other tools, one reader for each."""

@@ -1,0 +1,69 @@
+"""A task's input, which may be several chat messages."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from wikiskill.tasks.table import cell_text
+
+_ROLES = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", "example_user"), "user"),
+    **dict.fromkeys(("assistant", "ai", "example_assistant"), "assistant"),
+}
+
+
+@dataclass
+class Chat:
+    """Messages in their order. An agent that takes only text gets them with their roles' names."""
+
+    messages: list[dict[str, str]] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, value: Any) -> "Chat":
+        """From a text, or from a list of messages."""
+        chat = cls()
+        for message in value if is_chat(value) else [{"role": "user", "content": value}]:
+            role = _role(message)
+            if role not in _ROLES or message.get("tool_calls"):
+                chat.obstacles.append("a tool's message")
+            elif text := chat._text(message.get("content")):
+                chat.messages.append({"role": _ROLES[role], "content": text})
+        return chat
+
+    def _text(self, content: Any) -> str:
+        if not isinstance(content, list) or not all(_is_part(part) for part in content):
+            return cell_text(content)
+        if any(part["type"] not in ("text", "input_text") for part in content):
+            self.obstacles.append("an image or other media in a message")
+        return "\n".join(cell_text(part.get("text")) for part in content).strip()
+
+    @property
+    def is_plain(self) -> bool:
+        return [message["role"] for message in self.messages] == ["user"]
+
+    @property
+    def text(self) -> str:
+        if self.is_plain:
+            return self.messages[0]["content"]
+        return "\n\n".join(f"{m['role'].title()}: {m['content']}" for m in self.messages)
+
+    def as_data(self) -> dict[str, Any]:
+        return {} if self.is_plain else {"chat_messages": self.messages}
+
+
+def is_chat(value: Any) -> bool:
+    if not isinstance(value, list) or not value:
+        return False
+    return all(isinstance(item, dict) and "content" in item and _role(item) for item in value)
+
+
+def _role(message: dict[str, Any]) -> str:
+    name = cell_text(message.get("name"))
+    if name in ("example_user", "example_assistant"):
+        return name
+    return cell_text(message.get("role") or message.get("type")).lower()
+
+
+def _is_part(part: Any) -> bool:
+    return isinstance(part, dict) and "type" in part
