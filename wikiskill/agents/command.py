@@ -1,6 +1,8 @@
 """Agents that are other programs: the user's own command, or a headless coding client."""
 
 import os
+import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wikiskill.agents import Agent, AgentInputs
@@ -30,6 +32,8 @@ class Program(Agent):
     timeout: float
     budget: Budget
     price: Price | None
+    arguments: Sequence[str] = ()
+    """For a client."""
 
     @classmethod
     def build(cls, inputs: AgentInputs) -> Agent:
@@ -42,6 +46,7 @@ class Program(Agent):
             settings.agent_timeout,
             inputs.models.budget,
             settings.agent_price,
+            shlex.split(settings.agent_args),
         )
 
 
@@ -90,13 +95,17 @@ class ClientAgent(Program):
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         folder = context.folder
         skills.write(folder / CLIENTS[self.command.partition(":")[0]].skills_folder)
-        prompt = (
-            f"{self.instruction}\n\n{context.task.input}"
-            if self.instruction
-            else context.task.input
-        )
+        parts = [self.instruction, context.task.input]
+        if context.sandbox and context.sandbox.way_in:
+            parts.append(
+                f"Your folder is {context.sandbox.workdir} in a container. To run a command there, "
+                f"put `{context.sandbox.way_in}` before it."
+            )
+        prompt = "\n\n".join(filter(None, parts))
         async with self.budget.charge(cost_of(self.price)) as bill:
-            seen = await run_client(self.command, prompt, folder, self.timeout, as_agent=True)
+            seen = await run_client(
+                self.command, prompt, folder, self.timeout, True, self.arguments, context.sandbox
+            )
             bill.input_tokens, bill.output_tokens = seen.input_tokens, seen.output_tokens
             bill.cost = bill.cost if seen.cost is None else seen.cost
         loads = [s.text for s in seen.steps if s.kind == "action" and "skill" in s.text.lower()]

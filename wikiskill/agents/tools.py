@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.episode import EpisodeAgent
 from wikiskill.agents.retrieval import with_retrieval
+from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.core.errors import OverflowedError, ReplyError
 from wikiskill.core.schema import Call, Tool, choice, obj
 from wikiskill.core.task import Task
@@ -13,8 +14,6 @@ from wikiskill.environments import FINISH, Environment, Outcome, step_limit
 from wikiskill.models.messages import system, tool_result, user
 from wikiskill.skills.skill import Skills
 from wikiskill.util.text import clip
-
-OVERFLOWED = "the prompt outgrew the model's context"
 
 
 @dataclass

@@ -79,7 +79,7 @@ class Components:
             prompts=prompts,
             models=models,
             objects=objects,
-            runner=Runner(agent, grader, root, redact),
+            runner=Runner(agent, grader, root, redact, settings.retries),
             agent_type=kind,
             has_shell=kind.has_shell or sandbox is not None,
             has_customer=has_customer,

@@ -9,6 +9,7 @@ from wikiskill.api.skill_evals import evals_of, skill_of
 from wikiskill.api.starting_skills import not_yet_imported, skill_notes
 from wikiskill.api.task_needs import suited
 from wikiskill.api.task_sources import read_source
+from wikiskill.clients.registry import CLIENTS, check_no_flags, client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
 from wikiskill.core.settings import FILE_NAME, Settings
@@ -19,6 +20,7 @@ from wikiskill.graders.rubric import read_rubric
 from wikiskill.skills.skill import Skills
 from wikiskill.skills.withholding import TaskFile
 from wikiskill.suites.benchmark import Benchmark
+from wikiskill.system.commands import words_of
 from wikiskill.tasks.audit import audit
 from wikiskill.tasks.labels import known_labels
 from wikiskill.tasks.reader import TaskSource
@@ -125,6 +127,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     plan.settings, notes = suited(plan.settings, plan.tasks)
     plan.notes += notes
     _choose_grader(plan)
+    _check_client(plan.settings)
     paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
     task_file = TaskFile.of(plan.settings, workspace.root)
     plan.new_skills = not_yet_imported(workspace, paths, task_file)
@@ -203,6 +206,16 @@ def _choose_grader(plan: Preparation) -> None:
             grader.check(task)
     if plan.settings.grader == "judge":
         read_rubric(plan.settings.rubric)
+
+
+def _check_client(settings: Settings) -> None:
+    check_no_flags(settings.agent or "")
+    words_of(settings.agent_args)
+    if settings.agent_args and not client_named(settings.agent or ""):
+        raise InputError(
+            f"--agent-args is for the coding clients ({', '.join(CLIENTS)}). Name one with "
+            "--agent, or clear it with --agent-args ''."
+        )
 
 
 def _check_same_job(workspace: Workspace, old: Settings, changes: Mapping[str, Any]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wikiskill.clients.registry import client_named
 from wikiskill.core.checks import Check, Checks, Container, Repository, has_own_checks
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
@@ -40,6 +41,12 @@ def suited(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[st
             f"Warning: --agent single has no folder and no tools, so it cannot do "
             f"{plural(len(in_folder), 'task')}. Use --agent tools, or a coding client."
         )
+    client = client_named(settings.agent or "")
+    if client and client.shell_arguments and not settings.agent_args and any(map(_is_code, own)):
+        notes.append(
+            f"{settings.agent} can edit files, but not run tests. To let it run any command on this "
+            f"machine, add --agent-args='{client.shell_arguments}'."
+        )
     if changes.get("agent", settings.agent) == "tools" and any(map(_is_on_loading, checks)):
         changes |= {"retrieval": "load", "skill_budget": 1}
     if checks and is_trigger_set(tasks) and "examples" not in settings.model_fields_set:
@@ -53,8 +60,12 @@ def is_trigger_set(tasks: Sequence[Task]) -> bool:
     )
 
 
+def _is_code(task: Task) -> bool:
+    return bool(Repository.of(task) or Container.of(task))
+
+
 def _needs_folder(task: Task) -> bool:
-    if task.files or Repository.of(task) or Container.of(task):
+    if task.files or _is_code(task):
         return True
     return any(check.file or check.kind in _ON_THE_WORK for check in Checks.of(task).checks)
 

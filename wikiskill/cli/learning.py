@@ -81,7 +81,9 @@ def evolve(
         raise typer.Exit(BudgetError.exit_code)
 
 
-@with_settings("model", "base_url", "agent", "concurrency", "repeats", "max_calls", "max_cost")
+@with_settings(
+    "model", "base_url", "agent", "agent_args", "concurrency", "repeats", "max_calls", "max_cost"
+)
 def evaluate(
     place: WorkspacePath = None,
     split: Annotated[str, typer.Option(metavar="NAME", help="train, validation or test.")] = "test",

@@ -1,7 +1,7 @@
 """The coding clients by name, and one run of any of them."""
 
-import contextlib
-import json
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from wikiskill.clients.claude import CLAUDE
@@ -9,10 +9,10 @@ from wikiskill.clients.client import Client
 from wikiskill.clients.codex import CODEX
 from wikiskill.clients.gemini import GEMINI
 from wikiskill.clients.opencode import OPENCODE
+from wikiskill.clients.running import run
 from wikiskill.clients.transcript import Transcript
-from wikiskill.core.errors import TaskError
-from wikiskill.system.process import run_process
-from wikiskill.util.text import one_line
+from wikiskill.core.errors import InputError
+from wikiskill.system.sandbox import Sandbox
 
 CLIENTS = {
     "claude": CLAUDE,
@@ -29,23 +29,23 @@ def client_named(spec: str) -> Client | None:
 
 
 async def run_client(
-    spec: str, prompt: str, folder: Path, timeout: float, as_agent: bool
+    spec: str,
+    prompt: str,
+    folder: Path,
+    timeout: float,
+    as_agent: bool,
+    arguments: Sequence[str] = (),
+    place: Sandbox | None = None,
 ) -> Transcript:
-    name, _, model = spec.partition(":")
-    client = CLIENTS[name]
-    finished = await run_process(client.command_line(model, as_agent), folder, timeout, prompt)
-    seen = Transcript()
-    for line in finished.stdout.split("\n"):
-        # Clients print warnings between events, and add kinds of event over time.
-        with contextlib.suppress(ValueError, KeyError, TypeError, AttributeError):
-            client.read(json.loads(line), seen)
-    if finished.code is None:
-        seen.failure = f"the time limit of {timeout:g} s was reached"
-    elif finished.code == client.turn_limit_code:
-        seen.failure = "the turn limit was reached"
-    if not seen.failure and (seen.error or finished.code or seen.answer is None):
-        raise TaskError(
-            f"{name} failed: {one_line(seen.error, 400) or finished.last_words}. "
-            f"Check that `{name}` is logged in and works by itself"
+    client = CLIENTS[spec.partition(":")[0]]
+    return await run(client, spec, prompt, folder, timeout, as_agent, arguments, place or Sandbox())
+
+
+def check_no_flags(agent: str) -> None:
+    """With flags, a client's name would make a plain command, which is given no skill."""
+    first, *rest = agent.split() or [""]
+    if rest and client_named(first) and "WIKISKILL_SKILLS" not in agent:
+        flags = shlex.quote(agent.split(maxsplit=1)[1])
+        raise InputError(
+            f"--agent takes a client's name alone. Use: --agent {first} --agent-args={flags}"
         )
-    return seen

@@ -6,6 +6,9 @@ from typing import Any
 from wikiskill.core.trace import Step
 from wikiskill.util.json_text import as_text
 
+OVERFLOWED = "the prompt outgrew the model's context"
+REFUSED = "the provider's content filter refused it"
+
 
 @dataclass
 class Transcript:
@@ -17,6 +20,8 @@ class Transcript:
     """Why the client itself did not work, such as a missing login."""
     failure: str = ""
     """Why a working client did not finish the task, such as a turn limit."""
+    is_complete: bool = False
+    """It said that its turn had ended well, with or without a reply."""
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None

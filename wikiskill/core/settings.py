@@ -129,6 +129,8 @@ class Settings(Section):
     agent: Annotated[str | None, Flag("COMMAND")] = None
     """A command, `module:object`, `claude`, `codex`, `gemini`, `opencode`, `tools` or `state`.
     Default: one model call."""
+    agent_args: Annotated[str, Flag("TEXT")] = ""
+    """More arguments for a coding client, such as `--allowedTools Bash`."""
     agent_price: Annotated[Price | None, Flag(None)] = None
     """What a run of your own agent costs, as `call: DOLLARS`. `max_cost` needs it."""
     agent_timeout: Annotated[float, Flag("SECONDS")] = Field(default=600, gt=0)

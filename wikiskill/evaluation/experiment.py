@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wikiskill.agents.registry import agent_name, agent_type
+from wikiskill.clients.registry import client_named
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.record import Record
 from wikiskill.core.settings import Settings
@@ -68,8 +69,12 @@ class Experiment(Record):
             has_rubric = grader_type(settings).calls_judge and read_rubric(settings.rubric)
             if has_rubric or settings.grader in CHECK_GRADERS:
                 judge.append(prompts.fingerprint("rubric/*"))
+        scored = settings.model_dump(include=SCORED_SETTINGS)
+        # Even when empty: scores saved without it were made with the user's home skills loaded.
+        if client_named(settings.agent or ""):
+            scored["agent_args"] = settings.agent_args
         return cls(
-            settings=settings.model_dump(include=SCORED_SETTINGS),
+            settings=scored,
             labels=list(labels),
             code=dict(code),
             model=model,
@@ -85,7 +90,7 @@ class Experiment(Record):
 
     def changes_in(self, newer: "Experiment") -> list[str]:
         """What makes the newer one another experiment, in words."""
-        changes = [f"`{n}`" for n, value in self.settings.items() if newer.settings.get(n) != value]
+        changes = [f"`{n}`" for n, value in newer.settings.items() if self.settings.get(n) != value]
         for setting, code in self.code.items():
             other = newer.code[setting]
             if code.digest != other.digest:

@@ -1,14 +1,15 @@
 """One attempt at one task, graded."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from wikiskill.agents import Agent
-from wikiskill.agents.tools import OVERFLOWED
+from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.core.checks import for_agent
-from wikiskill.core.errors import OverflowedError, RunError
+from wikiskill.core.errors import OverflowedError, RunError, TransientError
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt, Grade, Trace
 from wikiskill.evaluation.workplace import Workplaces
@@ -17,6 +18,8 @@ from wikiskill.models.scope import scope
 from wikiskill.skills.skill import Skills
 from wikiskill.system.context import Context, new_attempt
 from wikiskill.util.redact import Redactor
+
+LONGEST_WAIT = 60
 
 RolloutFunction = Callable[[Task, Skills, str], Awaitable[Trace]]
 """Runs and grades one task, here or on a cluster. The text tells repeats apart."""
@@ -30,12 +33,28 @@ class Runner:
     grader: Grader
     root: Path
     redact: Redactor
+    retries: int = 0
 
     @cached_property
     def workplaces(self) -> Workplaces:
         return Workplaces(self.root)
 
     async def __call__(self, task: Task, skills: Skills, repeat: str) -> Trace:
+        """A client that was rate-limited starts afresh, since it may have done half the work."""
+        failures = 0
+        while True:
+            try:
+                return await self._once(task, skills, repeat)
+            except TransientError as error:
+                failures += 1
+                if failures > self.retries:
+                    raise RunError(
+                        f"{error} ({failures} tries). Wait for the limit to lift, or lower "
+                        "--concurrency; the same command resumes."
+                    ) from None
+                await asyncio.sleep(min(2 ** (failures - 1), LONGEST_WAIT))
+
+    async def _once(self, task: Task, skills: Skills, repeat: str) -> Trace:
         with scope(task.id, repeat), new_attempt(task.files, self.root) as make_folder:
             try:
                 bare = Context(for_agent(task), make_folder)

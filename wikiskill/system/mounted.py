@@ -1,6 +1,5 @@
 """A task's own folders at their absolute paths, over this machine's system, under bubblewrap."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,7 +38,7 @@ class Mounted(Sandbox):
             if path.name in own:
                 continue
             if path.is_symlink():
-                flags += ["--symlink", os.readlink(path), str(path)]
+                flags += ["--symlink", str(path.readlink()), str(path)]
             else:
                 flags += ["--dev-bind-try", str(path), str(path)]
         for name in sorted(own):

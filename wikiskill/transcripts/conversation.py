@@ -8,7 +8,7 @@ from wikiskill.clients.transcript import Transcript
 
 _CLIENT_CHATTER = re.compile(
     r"\s*(?:<(?:command-|local-command|environment_context"
-    r"|user_instructions|system-reminder)|# AGENTS\.md)"
+    r"|user_instructions|system-reminder|session_context)|# AGENTS\.md)"
 )
 
 

@@ -1,4 +1,4 @@
-"""Other tools' transcripts as traces: Claude Code, Codex, OpenAI messages, ATIF, OpenTelemetry."""
+"""Other tools' transcripts as traces."""
 
 from pathlib import Path
 

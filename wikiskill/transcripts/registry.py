@@ -6,10 +6,12 @@ from wikiskill.transcripts.atif import ATIF
 from wikiskill.transcripts.claude_code import CLAUDE_CODE
 from wikiskill.transcripts.codex import CODEX
 from wikiskill.transcripts.format import Format
+from wikiskill.transcripts.gemini import GEMINI
 from wikiskill.transcripts.openai import OPENAI
+from wikiskill.transcripts.opencode import OPENCODE
 from wikiskill.transcripts.opentelemetry import OPENTELEMETRY
 
-FORMATS = [CLAUDE_CODE, CODEX, ATIF, OPENTELEMETRY, OPENAI]
+FORMATS = [CLAUDE_CODE, CODEX, GEMINI, OPENCODE, ATIF, OPENTELEMETRY, OPENAI]
 """Tried in order. A new format is a file in this folder that defines a `Format`, listed here."""
 
 

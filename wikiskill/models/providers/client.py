@@ -3,6 +3,8 @@
 from langchain_core.messages import AIMessage, BaseMessage
 
 from wikiskill.clients.registry import run_client
+from wikiskill.clients.transcript import OVERFLOWED, REFUSED
+from wikiskill.core.errors import ContentRefusedError, OverflowedError
 from wikiskill.models.base import Options, OwnChatModel, ai_message
 from wikiskill.models.faults import UnansweredError
 from wikiskill.system.process import fresh_folder
@@ -21,6 +23,10 @@ class ClientChat(OwnChatModel):
         )
         with fresh_folder() as folder:
             seen = await run_client(self.spec, prompt, folder, self.timeout, as_agent=False)
+        if seen.failure == OVERFLOWED:
+            raise OverflowedError(seen.failure)
+        if seen.failure == REFUSED:
+            raise ContentRefusedError(f"{self.spec} gave no reply: {seen.failure}")
         if seen.failure:
             raise UnansweredError(seen.failure)
         return ai_message(seen.answer or "", seen.input_tokens, seen.output_tokens)

@@ -11,9 +11,9 @@ from wikiskill.tasks.table import Table, cell_text, from_records
 
 
 def fits(table: Table) -> bool:
-    if all(isinstance(row.get("inputs"), dict | None) for row in table.rows):
-        if any(row.get("inputs") for row in table.rows):
-            return True
+    given = [row["inputs"] for row in table.rows if row.get("inputs")]
+    if given and all(isinstance(inputs, dict) for inputs in given):
+        return True
     prefixes = {column.partition("_")[0] for column in table.columns if "_" in column}
     has_plain_input = "input" in map(names.plain, table.columns)
     return {"input", "output"} <= prefixes and not has_plain_input

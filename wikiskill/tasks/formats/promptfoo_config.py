@@ -1,6 +1,5 @@
 """promptfooconfig.yaml: its prompt, and the files of tests that it names."""
 
-import glob
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -77,10 +76,10 @@ def _as_template(prompt: Any) -> Any:
 def _matching(pattern: str, folder: Path) -> list[Path]:
     if (folder / pattern).is_file():
         return [folder / pattern]
-    names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
-    if not names:
+    files = [] if Path(pattern).is_absolute() else sorted(folder.glob(pattern))
+    if not files:
         raise ValueError(f"it names {pattern}, which is not in {folder}. Put it there")
-    return [folder / name for name in names]
+    return files
 
 
 def _tests(entries: Any, folder: Path) -> Iterator[tuple[dict[str, Any], str]]:

@@ -1,6 +1,5 @@
 """Our own columns for a task in a repository: repo, commit, setup, check and hidden."""
 
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ def fits(table: Table, folder: Path, settings: Settings) -> bool:
     has_answers = settings.answer or names.candidates("answer", table.columns)
     if {"repo", "commit"} <= present:
         repo = cell_text(table.rows[0].get("repo"))
-        is_at_hand = bool(repo) and os.path.exists(folder / repo / ".git")
+        is_at_hand = bool(repo) and len(repo) < 250 and (folder / repo / ".git").exists()
         has_more = bool(present & {"check", "setup", "hidden"})
         return has_more or is_at_hand or not (has_answers or settings.grader)
     if "check" not in present:
