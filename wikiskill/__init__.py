@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wikiskill import aliases  # noqa: F401  Importing it keeps the released paths alive.
 
 if TYPE_CHECKING:
+    from wikiskill.api.drafting import draft
     from wikiskill.api.learning import aevolve, evolve
     from wikiskill.api.scoring import evaluate
     from wikiskill.api.standalone import run
@@ -25,6 +26,7 @@ __all__ = [
     "Task",
     "WikiskillError",
     "aevolve",
+    "draft",
     "evaluate",
     "evolve",
     "export",
@@ -38,6 +40,7 @@ _HOMES = {
     "core.trace": ("Attempt", "Grade"),
     "system.context": ("Context",),
     "api.learning": ("aevolve", "evolve"),
+    "api.drafting": ("draft",),
     "api.scoring": ("evaluate",),
     "exporting.installing": ("export", "load_skills"),
     "api.standalone": ("run",),

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from wikiskill.api.idle_check import idle_notes
 from wikiskill.api.preparation import prepare
 from wikiskill.api.running import check_names, opened, progress_for
 from wikiskill.core.errors import InputError
@@ -61,7 +62,8 @@ def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
     with place.locked():
         plan.commit()
         withdraw_stale_verdict(place)
-    return plan.notes
+        with (progress := progress_for(True)):
+            return plan.notes + block(idle_notes(plan, progress))
 
 
 def _note_batch(settings: Settings, available: int, progress: Progress) -> None:

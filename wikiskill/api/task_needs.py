@@ -44,8 +44,8 @@ def suited(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[st
     client = client_named(settings.agent or "")
     if client and client.shell_arguments and not settings.agent_args and any(map(_is_code, own)):
         notes.append(
-            f"{settings.agent} can edit files, but not run tests. To let it run any command on this "
-            f"machine, add --agent-args='{client.shell_arguments}'."
+            f"{settings.agent} can edit files, but not run tests. To let it run any command on "
+            f"this machine, add --agent-args='{client.shell_arguments}'."
         )
     if changes.get("agent", settings.agent) == "tools" and any(map(_is_on_loading, checks)):
         changes |= {"retrieval": "load", "skill_budget": 1}

@@ -37,8 +37,8 @@ def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
         found.append("it has a !`command`, which some clients run when they load the skill.")
     if placeholder := re.search(r"(?<!\\)\$(?:ARGUMENTS|\d+\b(?![.,]\d))", skill.body):
         found.append(
-            f"Claude Code may replace `{placeholder[0]}` with the skill's arguments. If it is meant "
-            "as text, put a backslash before it."
+            f"Claude Code may replace `{placeholder[0]}` with the skill's arguments. If it is "
+            "meant as text, put a backslash before it."
         )
     copied = sum(len(opening) >= COPIED_FROM_CHARS and opening in plain for opening in openings)
     if copied:

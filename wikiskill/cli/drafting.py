@@ -1,0 +1,53 @@
+"""The command that writes a task file."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from wikiskill.cli.output import AsJson, show, warn
+from wikiskill.cli.settings import with_settings
+from wikiskill.core.errors import InputError
+
+
+@with_settings("optimizer", "base_url", "optimizer_base_url", "max_calls")
+def draft(
+    to: Annotated[Path, typer.Option(metavar="FILE", help="The task file to write or extend.")],
+    from_git: Annotated[
+        str | None, typer.Option(metavar="REPO", help="A repository's path or URL.")
+    ] = None,
+    check: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND", help="Runs the tests. {tests} stands for a commit's test files."
+        ),
+    ] = None,
+    setup: Annotated[
+        str, typer.Option(metavar="COMMAND", help="Prepares a checkout, before the agent starts.")
+    ] = "",
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="Stop at N tasks.")] = 100,
+    timeout: Annotated[
+        float, typer.Option(min=1, metavar="SECONDS", help="For one run of the check.")
+    ] = 600,
+    as_json: AsJson = False,
+    **settings: Any,
+) -> None:
+    """Write tasks from the commits whose tests fail before them and pass after."""
+    from wikiskill.api import drafting
+
+    result = drafting.draft(
+        to, from_git=from_git, check=check, setup=setup, limit=limit, timeout=timeout, **settings
+    )
+    if not result.tasks:
+        warn("\n".join(result.lines()))
+        raise InputError(
+            "No commit made a task. --check has to pass in a fresh checkout, after --setup, and to "
+            "test that checkout's code rather than an installed copy."
+        )
+    following = f"Next: wikiskill evolve --tasks {shlex.quote(str(to))} --agent claude"
+    show(as_json, result, [*result.lines(), following])
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"draft": draft}

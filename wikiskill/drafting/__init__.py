@@ -1,0 +1,1 @@
+"""Task files, drafted from what a user already has."""
