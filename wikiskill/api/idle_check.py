@@ -63,7 +63,7 @@ def _is_worth_trying(task: Task) -> bool:
     """Published benchmarks were tried by their authors, and would take hours to fetch."""
     kinds = {check.kind for check in Checks.of(task).checks}
     if container := Container.of(task):
-        return not container.needs_image
+        return "reward" in kinds and not container.needs_image
     if repository := Repository.of(task):
         return "command" in kinds or ("tests" in kinds and not is_url(repository.repo))
     return "command" in kinds

@@ -26,6 +26,8 @@ CheckKind = Literal[
     "command",
     "tests",
     "reward",
+    "same-effect",
+    "same-rows",
 ]
 
 
@@ -109,6 +111,8 @@ class Container(Record):
     """Otherwise its files, `folders` and `variables` are all that the image would add."""
     folders: list[str] = Field(default_factory=list)
     variables: dict[str, str] = Field(default_factory=dict)
+    setup: str = ""
+    """A script that makes the starting files."""
     first_on_path: str = ""
     has_network: bool = True
 

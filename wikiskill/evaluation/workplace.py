@@ -50,6 +50,8 @@ class Workplaces:
             return
         hidden = self._contents(task.hidden)
         async with self.containers.started(container, hidden, context.folder) as sandbox:
+            if container.setup:
+                await sandbox.run(container.setup, context.folder, COPY_SECONDS)
             yield replace(context, sandbox=sandbox)
 
     async def changes(self, task: Task, context: Context, skills: Skills) -> list[Step]:

@@ -69,6 +69,8 @@ class Containers:
             with fresh_folder() as root:
                 yield Mounted.made(container, under(Container.BEFORE, hidden), folder, root)
             return
+        if not container.image and not under(Container.BUILD, hidden):
+            raise InputError("These tasks run under bubblewrap (bwrap), on Linux. Install it.")
         engine = next(filter(shutil.which, ("docker", "podman")), None)
         if engine is None:
             raise InputError(

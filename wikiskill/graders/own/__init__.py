@@ -7,11 +7,13 @@ from wikiskill.core.errors import RunError
 from wikiskill.core.trace import Grade
 from wikiskill.graders import Grader, GraderInputs
 from wikiskill.graders.judge import Judge
-from wikiskill.graders.own import commands, texts, tool_calls
+from wikiskill.graders.own import commands, effects, rows, texts, tool_calls
 from wikiskill.graders.own.finding import Finding
 from wikiskill.graders.own.folder import file_exists, text_under_check, with_written_files
 from wikiskill.system.context import Context
 from wikiskill.system.sandbox import Sandbox
+
+_RUNNING = {**commands.KINDS, "same-effect": effects.same_effect, "same-rows": rows.same_rows}
 
 
 @dataclass
@@ -54,11 +56,11 @@ class OwnChecks(Grader):
     async def _find(self, check: Check, context: Context) -> Finding:
         if check.kind in tool_calls.KINDS:
             return tool_calls.KINDS[check.kind](check, context.attempt)
-        if check.kind in commands.KINDS:
+        if check.kind in _RUNNING:
             shell = commands.Shell(
                 context, check.seconds or self.timeout, context.sandbox or self.sandbox
             )
-            return await commands.KINDS[check.kind](check, shell)
+            return await _RUNNING[check.kind](check, shell)
         if check.kind == "file-exists":
             return file_exists(check, context)
         subject, text = check.file or "The reply", text_under_check(check, context)

@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from markdown_it import MarkdownIt
-
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Grade
-from wikiskill.graders.stated import final_answer
-from wikiskill.suites.geoquery.database import FILE_NAME, QueryError, Row, run_query
+from wikiskill.graders.queries import query_in, rounded
 from wikiskill.system.context import Context
+from wikiskill.system.database import QueryError, Row, run_query
 from wikiskill.util.text import one_line
 
+FILE_NAME = "geography.sqlite"
 SHOWN_ROWS = 5
-DECIMALS = 6
 
 
 def same_rows(task: Task, answer: str, context: Context) -> Grade:
@@ -28,7 +26,7 @@ def same_rows(task: Task, answer: str, context: Context) -> Grade:
     """
     expected = _counted(task.data["rows"])
     try:
-        returned = _counted(run_query(context.folder / FILE_NAME, _query_in(answer)))
+        returned = _counted(run_query(context.folder / FILE_NAME, query_in(answer)))
     except QueryError as error:
         feedback = f"The query failed: {one_line(str(error))}. Expected {_shown(expected)}."
         return Grade(score=0, feedback=feedback)
@@ -42,22 +40,8 @@ def same_rows(task: Task, answer: str, context: Context) -> Grade:
     return Grade(score=0, feedback=feedback)
 
 
-def _query_in(reply: str) -> str:
-    text = final_answer(reply)
-    blocks = MarkdownIt("zero").enable("fence").parse(text)
-    fences = [block.content for block in blocks if block.type == "fence"]
-    if fences:
-        return fences[-1]
-    if text.startswith("`") and text.endswith("`"):  # A fence on one line.
-        return text.strip("`").removeprefix("sql")
-    return text
-
-
 def _counted(rows: Iterable[Sequence[str | float | bytes | None]]) -> Counter[Row]:
-    return Counter(
-        tuple(round(value, DECIMALS) if isinstance(value, float) else value for value in row)
-        for row in rows
-    )
+    return Counter(map(rounded, rows))
 
 
 def _shown(rows: Counter[Row]) -> str:

@@ -11,8 +11,9 @@ from typing import Any
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Split, Task
 from wikiskill.suites.files import find
-from wikiskill.suites.geoquery.database import FILE_NAME, QueryError, Row, run_query
+from wikiskill.suites.geoquery.grader import FILE_NAME
 from wikiskill.suites.sampling import fill
+from wikiskill.system.database import QueryError, Row, run_query
 from wikiskill.tasks.reader import TaskSource
 
 

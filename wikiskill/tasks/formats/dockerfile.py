@@ -8,7 +8,20 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 _PLAIN_BASE = re.compile(r"(?:[\w.]+/library/)?(?:ubuntu|debian|python|alpine)(?::\S+)?")
-_SYSTEM = {"bin", "dev", "etc", "lib", "lib64", "proc", "run", "sbin", "sys", "tmp", "usr", "var"}
+SYSTEM_FOLDERS = {
+    "bin",
+    "dev",
+    "etc",
+    "lib",
+    "lib64",
+    "proc",
+    "run",
+    "sbin",
+    "sys",
+    "tmp",
+    "usr",
+    "var",
+}
 
 
 @dataclass
@@ -25,7 +38,7 @@ class Layout:
     def can_be_mounted(self) -> bool:
         """Under bubblewrap the system's folders are this machine's, and cannot be written to."""
         tops = {path.split("/")[1] for path in [self.workdir, *self.files, *self.folders]}
-        return not self.needs_image and not tops & {"", *_SYSTEM}
+        return not self.needs_image and not tops & {"", *SYSTEM_FOLDERS}
 
     def absolute(self, path: str) -> str:
         return "/" + posixpath.normpath(posixpath.join(self.workdir or "/", path)).lstrip("/")

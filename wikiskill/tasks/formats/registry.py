@@ -10,6 +10,7 @@ from wikiskill.core.task import Task
 from wikiskill.tasks.formats import (
     harbor,
     inspect_ai,
+    intercode,
     langsmith,
     openai_evals,
     plugin_evals,
@@ -37,6 +38,9 @@ TABLE_FORMATS = {
     "a skill's evals": (skill_evals.fits, skill_evals.cases),
     "OpenAI evals": (openai_evals.fits, openai_evals.cases),
     "inspect_ai samples": (inspect_ai.fits, inspect_ai.cases),
+    "InterCode's ctf tasks": (intercode.is_ctf, intercode.ctf_cases),
+    "InterCode's sql tasks": (intercode.is_sql, intercode.sql_cases),
+    "InterCode's bash tasks": (intercode.is_bash, intercode.bash_cases),
 }
 
 

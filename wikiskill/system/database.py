@@ -7,7 +7,6 @@ from pathlib import Path
 
 Row = tuple[str | int | float | bytes | None, ...]
 
-FILE_NAME = "geography.sqlite"
 MAX_SECONDS = 5
 MAX_ROWS = 10_000
 MAX_VALUE_BYTES = 10_000
