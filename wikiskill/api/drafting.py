@@ -10,7 +10,6 @@ from wikiskill.core.progress import Progress
 from wikiskill.core.settings import Settings
 from wikiskill.drafting.from_git import Drafted, FromGit
 from wikiskill.models.budget import Budget
-from wikiskill.models.meter import Meter
 from wikiskill.models.pool import ModelPool
 from wikiskill.util.concurrency import block
 
@@ -39,7 +38,7 @@ def draft(
     given = {name: value for name, value in settings.items() if value is not None}
     changes, objects = portable(given, Path.cwd())
     chosen, shown = Settings().updated(changes), progress_for(progress)
-    models = ModelPool(chosen, objects, Budget(Meter(), chosen.max_calls))
+    models = ModelPool(chosen, objects, Budget(max_calls=chosen.max_calls))
     optimizer = models.get("optimizer") if chosen.optimizer.spec else None
     job = FromGit(str(from_git), check, setup, Path(to), limit, timeout, optimizer, shown)
 

@@ -9,6 +9,7 @@ from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.api.experiment_log import ExperimentLog
 from wikiskill.api.preparation import Preparation, prepare
+from wikiskill.api.task_needs import is_trigger_set
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress
@@ -54,6 +55,8 @@ class Run:
     async def loop(self) -> Loop:
         plan, components = self.plan, self.components
         training = plan.splits["train"]
+        if is_trigger_set(training) and not len(plan.workspace.skills()):
+            raise InputError("A trigger set tests a skill's description. Add --skill DIR.")
         # The task file and the benchmark's data hold the held-out tasks too.
         changes: dict[str, Any] = {"tasks": None, "data": None}
         if model := components.models.built.get("model"):  # The task must fit beside the skill.
@@ -71,6 +74,7 @@ class Run:
             has_state=components.agent_type.has_state,
             agent=await components.runner.agent.describe(training[0]),
             grading=components.runner.grader.describe(),
+            scores_loading=is_trigger_set(training),
             takes_new_tasks=(
                 agent_name(plan.settings) == "single"
                 and grader_name(plan.settings) in GRADERS

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wikiskill.clients.registry import client_named
+from wikiskill.core import plugins
 from wikiskill.core.checks import Check, Checks, Container, Repository, has_own_checks
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
@@ -47,10 +48,13 @@ def suited(settings: Settings, tasks: Sequence[Task]) -> tuple[Settings, list[st
             f"{settings.agent} can edit files, but not run tests. To let it run any command on "
             f"this machine, add --agent-args='{client.shell_arguments}'."
         )
+    if checks and is_trigger_set(tasks) and settings.agent and not _tells_loading(settings.agent):
+        raise InputError(
+            f"A trigger set scores whether a skill was loaded, which --agent {settings.agent} does "
+            "not say. Use --agent tools, or a coding client."
+        )
     if changes.get("agent", settings.agent) == "tools" and any(map(_is_on_loading, checks)):
         changes |= {"retrieval": "load", "skill_budget": 1}
-    if checks and is_trigger_set(tasks) and "examples" not in settings.model_fields_set:
-        changes["examples"] = False
     return settings.updated(changes) if changes else settings, notes
 
 
@@ -58,6 +62,11 @@ def is_trigger_set(tasks: Sequence[Task]) -> bool:
     return all(
         [check.kind for check in Checks.of(task).checks] == ["skill-loaded"] for task in tasks
     )
+
+
+def _tells_loading(agent: str) -> bool:
+    """A Python agent may return an `Attempt` with its `skills_used`."""
+    return agent == "tools" or bool(client_named(agent)) or plugins.is_reference(agent)
 
 
 def _is_code(task: Task) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from wikiskill.agents.tools import OVERFLOWED
+from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.core.history import Iteration, Scorecard, Verdict
 from wikiskill.core.record import Record
 from wikiskill.evaluation.statistics import Paired

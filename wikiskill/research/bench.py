@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from wikiskill.agents.state_agent import steps_allowed
-from wikiskill.agents.tools import OVERFLOWED
+from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.api.standalone import lone_model
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, OverflowedError

@@ -49,6 +49,8 @@ class Resources:
     """How an answer is graded, in words."""
     takes_new_tasks: bool = False
     """Any input and answer make a task that can be run, and no code of the user's sees it."""
+    scores_loading: bool = False
+    """The tasks are a trigger set, so that only a skill's description matters."""
 
 
 @dataclass(frozen=True)

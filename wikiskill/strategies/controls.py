@@ -42,6 +42,8 @@ class FewShot(NoLearning):
 
 def pasted(turn: Turn, tasks: Sequence[Task], layout: str) -> Proposal | None:
     """The skills with as many of these tasks as fit, as worked examples."""
+    if turn.scores_loading:
+        return None
     skill, count = with_examples(working_skill(turn), tasks, turn.settings.max_skill_chars, layout)
     if not count:
         return None

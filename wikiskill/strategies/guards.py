@@ -40,6 +40,10 @@ def checked_skill(turn: Turn, skill: Skill, old: Skill | None, is_rewrite: bool 
     if slug(skill.name, "") != skill.name:
         raise ReplyError(f"{skill.name!r} is not a skill's name. Use lower-case words and hyphens.")
     before = old or Skill(skill.name, "", "")
+    if turn.scores_loading and (skill.body, skill.files) != (before.body, before.files):
+        raise ReplyError(
+            "These tasks cannot test a skill's instructions. Edit only its description."
+        )
     _check_files(skill, before)
     _check_repetition(skill, before)
     # A user's own skill may be over the limit already. Then it may not grow.

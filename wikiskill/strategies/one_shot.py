@@ -13,6 +13,7 @@ from wikiskill.skills.skill import Skill
 from wikiskill.skills.unwrapping import unwrapped
 from wikiskill.strategies import Plan, Proposal, Turn
 from wikiskill.strategies.controls import NoLearning
+from wikiskill.strategies.descriptions import description_schema, redescribed
 from wikiskill.strategies.examples import working_skill
 from wikiskill.strategies.guards import checked_skill
 from wikiskill.strategies.prompt_budget import PromptBudget
@@ -33,12 +34,29 @@ class OneShot(NoLearning):
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         # The same scope wherever it is asked for, so that the draft is paid for once.
         with scope("one-shot", turn.settings.seed):
-            return await within_context(turn.optimizer(), lambda chars: _write(turn, chars))
+            write = _describe if turn.scores_loading else _write
+            return await within_context(turn.optimizer(), lambda chars: write(turn, chars))
 
 
 def task_line(task: Task) -> str:
     shown = f"input: {one_line(task.input, TASK_CHARS)}"
     return f"{shown} | answer: {one_line(task.answer, TASK_CHARS)}" if task.answer else shown
+
+
+async def _describe(turn: Turn, max_chars: int) -> Proposal:
+    budget = PromptBudget(max_chars)
+    briefing = turn.render(
+        "description/briefing",
+        skills=budget.items("skills", [skill.text for skill in turn.skills], 0.3),
+        index="",
+        rejections=[],
+        requests=budget.items("training tasks", [task_line(task) for task in turn.tasks], 0.55),
+    )
+    budget.report(turn, "optimizer")
+    prompt = f"{turn.render('description/advice')}\n\n{briefing}"
+    return await ask_json(
+        turn.optimizer(), prompt, description_schema(turn), lambda reply: redescribed(turn, reply)
+    )
 
 
 async def _write(turn: Turn, max_chars: int) -> Proposal:

@@ -12,6 +12,7 @@ from wikiskill.util.text import fold, label_key, one_line, plural
 RARE_BELOW = 5
 FEW_VALIDATION_TASKS = 10
 FEW_TEST_TASKS = 25
+PROVABLE_FROM = 6
 
 _NUMBER = re.compile(r"\d+")
 
@@ -40,6 +41,12 @@ def audit(splits: Splits) -> list[str]:
         )
     if rare:
         findings.append(f"Rare labels, with under {RARE_BELOW} tasks: {', '.join(rare[:8])}.")
+    if len(splits["test"]) < PROVABLE_FROM:
+        findings.append(
+            f"With {plural(len(tasks), 'task')}, a run can show which fail and suggest edits for "
+            "you to read. It cannot prove a gain, even if every test task improves. Write more, "
+            "or let `wikiskill draft` do so."
+        )
     if len(splits["validation"]) < FEW_VALIDATION_TASKS:
         findings.append("With so few validation tasks, chance will decide which edits are kept.")
     if len(splits["test"]) < FEW_TEST_TASKS:

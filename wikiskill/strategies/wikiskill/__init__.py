@@ -11,6 +11,7 @@ from wikiskill.models.structured import within_context
 from wikiskill.skills.skill import Skill
 from wikiskill.strategies import Findings, Plan, Proposal, Turn
 from wikiskill.strategies.wikiskill import coverage, curator, small_curator
+from wikiskill.strategies.wikiskill.description_draft import DescriptionDraft
 from wikiskill.strategies.wikiskill.diagnosis import diagnosis
 from wikiskill.strategies.wikiskill.drafts import FreeDraft
 from wikiskill.strategies.wikiskill.opening import best_opening, one_shot_draft
@@ -85,7 +86,9 @@ async def _draft(
 ) -> Proposal:
     async def ask(max_chars: int) -> Proposal:
         form: Draft
-        if turn.optimizer().small:
+        if turn.scores_loading:
+            form = DescriptionDraft(turn, traces, max_chars)
+        elif turn.optimizer().small:
             form = SmallDraft(turn, traces, max_chars)
         else:
             form = FreeDraft(turn, traces, max_chars, number, one_shot)
