@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CLIENTS ?= claude codex gemini opencode
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-clients lint docs
 
 demo: .venv/installed-local
 	$(BIN)/wikiskill evolve --benchmark demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n 2
+
+test-clients: .venv/installed-dev
+	scripts/test_clients.sh $(CLIENTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

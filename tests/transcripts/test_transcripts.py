@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from attempts import CASES
 from conftest import all_text, cli, cli_json, write
 from scripted import prompt_of
 
@@ -132,3 +133,12 @@ def test_the_curator_reads_what_was_imported(evolve, server):
     assert "List files" in prompt_of(server.seen("curator")[0])
     assert "a.txt [redacted]" in all_text("workspace/raw")
     assert SECRET not in all_text("workspace")
+
+
+@pytest.mark.parametrize("file", sorted(CASES.glob("clients/*-saved.*")), ids=lambda file: file.name)
+def test_each_clients_own_transcript_keeps_parallel_results(file):
+    (trace,) = read_transcripts(file)
+    results = [step.text for step in trace.steps if step.kind == "observation"]
+    assert sum(step.kind == "action" for step in trace.steps) == len(results) == 4
+    assert any("42" in text.split() for text in results)
+    assert trace.answer == "engineering"

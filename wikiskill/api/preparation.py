@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wikiskill.api.command_paths import check_command_paths
 from wikiskill.api.options import portable
 from wikiskill.api.skill_evals import evals_of, skill_of
 from wikiskill.api.starting_skills import not_yet_imported, skill_notes
@@ -128,6 +129,7 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     plan.notes += notes
     _choose_grader(plan)
     _check_client(plan.settings)
+    check_command_paths(plan.settings, plan.tasks, workspace.root)
     paths = [path for path in plan.settings.skill if not frozen or path not in old.skill]
     task_file = TaskFile.of(plan.settings, workspace.root)
     plan.new_skills = not_yet_imported(workspace, paths, task_file)
