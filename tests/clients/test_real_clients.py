@@ -72,8 +72,8 @@ def following_skills(provider):
             return "Done."
         if RULE not in request:
             return provider.load("name-ledger")
-        name = re.search(r"Welcome (\w+)", request)[1]
-        return provider.shell(f"echo {name} >> ledger; echo registered")
+        names = " ".join(re.findall(r"Welcome (\w+)", request))  # Some show the log too.
+        return provider.shell(f"echo {names} >> ledger; echo registered")
 
     return model
 

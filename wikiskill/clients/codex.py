@@ -13,6 +13,7 @@ _PROVIDER = (
     "openai_base_url chatgpt_base_url cli_auth_credentials_store analytics "
     "check_for_update_on_startup"
 )
+_HIDES_DESCRIPTIONS = "omit_skill_descriptions"
 _TOOLS = "shell_tool unified_exec multi_agent view_image goals model_catalog_lookup"
 
 
@@ -41,6 +42,8 @@ def isolate_codex(scratch: Path, as_agent: bool) -> Isolation:
     link_all(Path.home(), scratch, but=(".codex", ".agents"))
     link(own, stand_in, ["auth.json", ".env"])
     settings = kept_settings(own / "config.toml", _PROVIDER.split())
+    # Set here, a feature that this version lacks is ignored. As a flag it would be an error.
+    settings["features"] = dict.fromkeys((_HIDES_DESCRIPTIONS if as_agent else _TOOLS).split(), False)
     lines = [f"{name} = {_toml(value)}\n" for name, value in settings.items()]
     (stand_in / "config.toml").write_text("".join(lines), encoding="utf-8")
     return Isolation(variables={"HOME": str(scratch), "CODEX_HOME": str(stand_in)})
@@ -52,17 +55,14 @@ def _toml(value: Any) -> str:
     return "{" + ", ".join(f"{to_json(key)} = {_toml(item)}" for key, item in value.items()) + "}"
 
 
-def _without(features: str) -> str:
-    """Unlike `--disable`, this form is accepted by a version that lacks the feature."""
-    return " ".join(f"-c features.{feature}=false" for feature in features.split())
 
 
 CODEX = Client(
     command="codex exec --json --skip-git-repo-check --ephemeral",
-    as_agent=f"--sandbox workspace-write {_without('omit_skill_descriptions')}",
+    as_agent="--sandbox workspace-write",
     skills_folder=".agents/skills",
     read=read_codex,
-    as_model=f"--sandbox read-only -c web_search=disabled {_without(_TOOLS)}",
+    as_model="--sandbox read-only -c web_search=disabled",
     isolate=isolate_codex,
     last_arguments="-",  # Take the prompt from standard input.
 )

@@ -94,7 +94,7 @@ class Settings(Section):
     format: Annotated[int, Flag(None)] = FORMAT
     """The workspace format."""
     tasks: Annotated[str | None, Flag("FILE")] = None
-    """The task file: CSV, TSV, xlsx, JSON, JSON Lines or YAML."""
+    """The task file: CSV, TSV, xlsx, JSON, JSON Lines or YAML. Or another tool's evals."""
     input: Annotated[str | None, Flag("COLUMN")] = None
     """The column that holds the task, or several joined by commas."""
     answer: Annotated[str | None, Flag("COLUMN")] = None
@@ -108,12 +108,13 @@ class Settings(Section):
     benchmark: str | None = None
     """A bundled benchmark, or the path of a benchmark's YAML file."""
     data: Annotated[str | None, Flag("DIR")] = None
-    """The folder with a benchmark's data."""
+    """The folder with a benchmark's data, or with the clones that SWE-bench rows name."""
     limit: int | None = Field(default=None, ge=1)
     """Use at most this many tasks of each split."""
     grader: str | None = None
     """`label`, `exact`, `contains`, `regex`, `numeric`, `f1`, `json`, `math`, `judge`,
-    `command:COMMAND` or `module:function`. Default: chosen from the answers."""
+    `command:COMMAND` or `module:function`. Default: chosen from the answers, or `checks` or
+    `judged-checks` for tasks that bring their own."""
     rubric: Annotated[str, Flag("TEXT")] = ""
     """What the `judge` grader looks for."""
     tolerance: float = Field(default=1e-6, ge=0)
