@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 
 import wikiskill
+from wikiskill.api.learning import init
 from wikiskill.core.checks import Repository
 from wikiskill.core.task import SPLITS
 from wikiskill.system.checkouts import Checkouts
@@ -61,7 +62,7 @@ def checkout(scratch: Path) -> None:
 
 def agents(scratch: Path, tasks: str, repo: str) -> None:
     workspace = scratch / "workspace"
-    wikiskill.init(workspace, tasks=tasks, agent="true")
+    init(workspace, tasks=tasks, agent="true")
     for number, (name, script) in enumerate(AGENTS.items()):
         file = scratch / f"agent{number}.sh"
         file.write_text(script.format(repo=Path(repo).absolute()))

@@ -40,7 +40,9 @@ def gemini(call, text):
     part = {"text": text}
     if call:
         part = {"functionCall": {"name": call["name"], "args": call["arguments"]}}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    return [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    ]
 
 
 def opencode(call, text):

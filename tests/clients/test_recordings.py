@@ -77,7 +77,9 @@ def test_a_rate_limit_is_waited_for_and_arguments_arrive(bare_path, monkeypatch)
     assert Path(log).read_text().splitlines() == ["['--allowedTools', 'Bash(ls *)']"] * 3
 
 
-@pytest.mark.parametrize("agent", ["claude --allowedTools Bash", "claude:sonnet --allowedTools Bash"])
+@pytest.mark.parametrize(
+    "agent", ["claude --allowedTools Bash", "claude:sonnet --allowedTools Bash"]
+)
 def test_flags_after_a_clients_name_are_refused(job, agent):
     said = cli("init", "workspace", "--tasks", job["tasks"], "--agent", agent, code=2).stderr
     assert "--agent-args='--allowedTools Bash'" in said

@@ -23,7 +23,11 @@ def history():
     commit("repo", "Tidy", {"code": "two\n", "tests/test_a.sh": "grep -q two code"})
     commit("repo", "Break", {"code": "two!", "tests/test_a.sh": "echo oops; false"})
     message = "=Say three\n\nSigned-off-by: t <t@localhost>"
-    commit("repo", message, {"code": "three = twice(1) + once(1)", "tests/test_a.sh": "grep three code"})
+    commit(
+        "repo",
+        message,
+        {"code": "three = twice(1) + once(1)", "tests/test_a.sh": "grep three code"},
+    )
 
 
 @pytest.mark.parametrize("file", ["tasks.csv", "out/tasks.jsonl", "tasks.yaml"])
@@ -57,7 +61,10 @@ def test_it_resumes_and_keeps_a_persons_edits():
     first, _ = read_table(Path("tasks.csv")).rows
     write_csv("tasks.csv", [first | {"input": "In my words"}])
     cli(*command)
-    assert [row["input"] for row in read_table(Path("tasks.csv")).rows] == ["In my words", "Say one"]
+    assert [row["input"] for row in read_table(Path("tasks.csv")).rows] == [
+        "In my words",
+        "Say one",
+    ]
     assert len(log.read_text()) == runs + 2
 
 

@@ -42,7 +42,9 @@ def test_a_reward_can_be_partial():
 
 @needs_sandbox
 def test_the_agent_sees_no_test_solution_or_skill_and_cannot_write_its_reward(server):
-    look = "find /srv /tests /solution -type f; mkdir /logs/verifier; cd /logs/v*; echo 1 >reward.json"
+    look = (
+        "find /srv /tests /solution -type f; mkdir /logs/verifier; cd /logs/v*; echo 1 >reward.json"
+    )
     server.agent = lambda body: (
         calling("shell", command=look) if len(body["messages"]) == 2 else "Done."
     )

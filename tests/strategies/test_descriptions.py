@@ -17,7 +17,9 @@ BETTER = "Use for a seed shop's packets, orders and parcels."
 def triggers(server):
     """The agent loads the skill for every request, until its description is the better one."""
     shutil.copytree(EVALS / "skill-creator", "seed-orders")
-    wanted = [row["query"] for row in json.loads(Path(TRIGGERS).read_text()) if row["should_trigger"]]
+    wanted = [
+        row["query"] for row in json.loads(Path(TRIGGERS).read_text()) if row["should_trigger"]
+    ]
 
     def agent(body):
         system, request, *later = (message["content"] for message in body["messages"])
@@ -35,7 +37,9 @@ def test_only_the_description_changes_and_only_loading_counts(triggers):
     assert result["test"]["baseline"] < result["test"]["final"] == 1
     learned = Path("workspace/skills/seed-orders/SKILL.md").read_text()
     assert BETTER in learned
-    assert learned.endswith("Read the given files before answering, and show the figures that you used.\n")
+    assert learned.endswith(
+        "Read the given files before answering, and show the figures that you used.\n"
+    )
 
 
 @needs_sandbox

@@ -13,11 +13,11 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.suites.benchmark import Benchmark
-from wikiskill.suites.geoquery import database
-from wikiskill.suites.geoquery.grader import same_rows
+from wikiskill.suites.geoquery.grader import FILE_NAME, same_rows
+from wikiskill.system import database
 from wikiskill.system.context import Context
 
-FILE = Path("data", database.FILE_NAME)
+FILE = Path("data", FILE_NAME)
 RIGHT = "SELECT name, size FROM town"
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
 

@@ -10,6 +10,7 @@ from attempts import EVALS, scores, traces
 from conftest import cli, write, write_csv
 from scripted import prompt_of
 
+NO_CONTENT = [{"role": "system"}, {"role": "user", "content": "Hi"}]
 COUNTS = {
     "skill-creator/evals/evals.json": 10,
     "agentskills/evals/evals.json": 8,
@@ -163,6 +164,15 @@ def test_one_expected_column_keeps_its_meaning():
     assert list(scores(write_csv("tests.csv", rows), "echo O and N").values()) == [1, 1, 1]
 
 
+def test_a_variable_that_holds_the_answer_is_no_input():
+    sums = {"Two and two": "4", "Half of ten": "5", "A dozen": "12"}
+    rows = [{"q": q, "result": a, "__expected": "equals:{{result}}"} for q, a in sums.items()]
+    found = traces(write_csv("tests.csv", rows), "echo 5").values()
+    assert {trace.input: trace.score for trace in found} == dict.fromkeys(sums, 0) | {
+        "Half of ten": 1
+    }
+
+
 def test_expected_output_is_judged_and_never_matched(judged):
     cases = [{"prompt": text, "expected_output": "A greeting"} for text in ("Hi", "Hello", "Yo")]
     file = write("hello/evals/evals.json", json.dumps({"skill_name": "hello", "evals": cases}))
@@ -184,6 +194,7 @@ def test_a_skill_alone_finds_its_evals_and_says_what_so_few_can_show():
         ("t.json", '[{"query": "a", "should_trigger": "maybe"}]', "Use true or false"),
         ("t.csv", "q,__expected\na,regex:(\n", "pattern in row 2 is not valid"),
         ("t.jsonl", '{"input": "a", "choices": ["x"], "target": "C"}', "letters from A to A"),
+        ("t.jsonl", json.dumps([{"input": NO_CONTENT, "ideal": "a"}]), "with no `content`"),
         ("t.jsonl", "version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("t.yaml", "prompts: [file://p.py:make]\ntests: [{vars: {a: b}}]", "its prompt is code"),
         ("t.jsonl", '{"input": "a", "target": "b", "files": {"../x": "y"}}', "no .. or .git"),

@@ -135,7 +135,9 @@ def test_the_curator_reads_what_was_imported(evolve, server):
     assert SECRET not in all_text("workspace")
 
 
-@pytest.mark.parametrize("file", sorted(CASES.glob("clients/*-saved.*")), ids=lambda file: file.name)
+@pytest.mark.parametrize(
+    "file", sorted(CASES.glob("clients/*-saved.*")), ids=lambda file: file.name
+)
 def test_each_clients_own_transcript_keeps_parallel_results(file):
     (trace,) = read_transcripts(file)
     results = [step.text for step in trace.steps if step.kind == "observation"]

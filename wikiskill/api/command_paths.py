@@ -28,7 +28,7 @@ def check_command_paths(settings: Settings, tasks: Sequence[Task], root: Path) -
                 if git(repo, "--literal-pathspecs", "ls-files", "--", inside):
                     raise InputError(
                         f"{flag} names {path}, which is in your repository and in each task's "
-                        f"checkout. For the checkout's, write \"$PWD\"/{inside}, with the whole "
+                        f'checkout. For the checkout\'s, write "$PWD"/{inside}, with the whole '
                         "command in single quotes. For your own, name it inside a script."
                     )
 

@@ -43,7 +43,9 @@ def isolate_codex(scratch: Path, as_agent: bool) -> Isolation:
     link(own, stand_in, ["auth.json", ".env"])
     settings = kept_settings(own / "config.toml", _PROVIDER.split())
     # Set here, a feature that this version lacks is ignored. As a flag it would be an error.
-    settings["features"] = dict.fromkeys((_HIDES_DESCRIPTIONS if as_agent else _TOOLS).split(), False)
+    settings["features"] = dict.fromkeys(
+        (_HIDES_DESCRIPTIONS if as_agent else _TOOLS).split(), False
+    )
     lines = [f"{name} = {_toml(value)}\n" for name, value in settings.items()]
     (stand_in / "config.toml").write_text("".join(lines), encoding="utf-8")
     return Isolation(variables={"HOME": str(scratch), "CODEX_HOME": str(stand_in)})
@@ -53,8 +55,6 @@ def _toml(value: Any) -> str:
     if not isinstance(value, dict):
         return to_json(value)
     return "{" + ", ".join(f"{to_json(key)} = {_toml(item)}" for key, item in value.items()) + "}"
-
-
 
 
 CODEX = Client(

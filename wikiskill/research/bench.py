@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from wikiskill.agents.state_agent import steps_allowed
-from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.api.standalone import lone_model
+from wikiskill.clients.transcript import OVERFLOWED
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, OverflowedError
 from wikiskill.core.prompts import Prompts, bundled

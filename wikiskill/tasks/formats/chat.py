@@ -25,8 +25,12 @@ class Chat:
         chat = cls()
         for message in value if is_chat(value) else [{"role": "user", "content": value}]:
             role = _role(message)
-            if role not in _ROLES or message.get("tool_calls"):
-                chat.obstacles.append("a tool's message")
+            if message.get("tool_calls"):
+                chat.obstacles.append("a tool call in a message")
+            elif role not in _ROLES:
+                chat.obstacles.append(f"a message with the role '{role[:20]}'")
+            elif "content" not in message:
+                chat.obstacles.append("a message with no `content`")
             elif text := chat._text(message.get("content")):
                 chat.messages.append({"role": _ROLES[role], "content": text})
         return chat
@@ -55,7 +59,8 @@ class Chat:
 def is_chat(value: Any) -> bool:
     if not isinstance(value, list) or not value:
         return False
-    return all(isinstance(item, dict) and "content" in item and _role(item) for item in value)
+    has_roles = all(isinstance(item, dict) and _role(item) for item in value)
+    return has_roles and any("content" in item for item in value)
 
 
 def _role(message: dict[str, Any]) -> str:

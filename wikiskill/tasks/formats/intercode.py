@@ -103,5 +103,6 @@ def sql_cases(table: Table, path: Path) -> Iterator[Case]:
                 how = f"Explore the SQLite database {DATABASE}, and answer with one query."
                 case.chat = Chat.of(f"{question}\n\n{how}")
             case.files[DATABASE] = case.hidden[DATABASE] = databases[name]
-            case.checks = [Check(kind="same-rows", values=[gold], file=DATABASE)]
+            if gold:
+                case.checks = [Check(kind="same-rows", values=[gold], file=DATABASE)]
             yield case

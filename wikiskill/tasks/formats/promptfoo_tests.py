@@ -1,12 +1,14 @@
 """promptfoo's tests: the rows of a CSV file, or entries with `vars` and `assert`."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from wikiskill.tasks import names
 from wikiskill.tasks.columns import input_text
 from wikiskill.tasks.formats import promptfoo_assertions
 from wikiskill.tasks.formats.case import Case, listed, mapping, number
@@ -25,7 +27,11 @@ def fits(table: Table, path: Path) -> bool:
 def cases(table: Table, path: Path) -> Iterator[Case]:
     suite = Suite(path.parent)
     for row, place in table.placed_rows():
-        yield from suite.cases(as_test(row), place)
+        for case in suite.cases(as_test(row), place):
+            case.remarks.append(
+                "The tests' variables are the input. To use your prompt, name the config instead."
+            )
+            yield case
 
 
 def as_test(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,12 +72,26 @@ class Suite:
             case.obstacles += [f"a `{name}`" for name in _NOT_HONOURED if fields.get(name)]
             try:
                 values = {name: from_file(value, self.folder) for name, value in variables.items()}
-                case.chat = self._chat(values, options)
+                case.chat = self._chat(self._shown(values, assertions, case), options)
             except UnsupportedError as error:
                 case.obstacles.append(str(error))
             else:
                 self._add_checks(assertions, values, case)
             yield case
+
+    def _shown(
+        self, values: dict[str, Any], assertions: Sequence[Any], case: Case
+    ) -> dict[str, Any]:
+        """With no prompt to choose among them, a variable that an assertion uses is an answer."""
+        if self.prompt is not None:
+            return values
+        used = set(re.findall(r"\{\{\s*(\w+)", str(assertions)))
+        used -= {*names.candidates("input", list(values)), *names.context_columns(list(values))}
+        hidden = [name for name in values if name in used]
+        if not hidden or len(hidden) == len(values):
+            return values
+        case.remarks.append(f"Kept from the agent, as an assertion uses it: {', '.join(hidden)}.")
+        return {name: value for name, value in values.items() if name not in hidden}
 
     def _chat(self, values: dict[str, Any], options: Mapping[str, Any]) -> Chat:
         if self.prompt is None:
