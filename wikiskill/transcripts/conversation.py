@@ -1,10 +1,10 @@
 """A conversation between a user and an agent, whatever format it came in."""
 
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from wikiskill.clients.transcript import Transcript
+from wikiskill.transcripts.ratings import Rating
 
 _CLIENT_CHATTER = re.compile(
     r"\s*(?:<(?:command-|local-command|environment_context"
@@ -14,10 +14,10 @@ _CLIENT_CHATTER = re.compile(
 
 @dataclass
 class Conversation(Transcript):
-    """A transcript together with the user's task and, if one was recorded, its score."""
+    """A transcript together with the user's task and any ratings."""
 
     task: str = ""
-    score: float | None = None
+    ratings: list[Rating] = field(default_factory=list)
 
     def hear(self, text: str) -> None:
         """The first thing a user says is the task. The rest are often corrections."""
@@ -37,5 +37,3 @@ class Conversation(Transcript):
             self.observe(text)
 
 
-def valid_score(value: Any) -> float | None:
-    return float(value) if isinstance(value, int | float) and 0 <= value <= 1 else None

@@ -1,23 +1,28 @@
-"""Lists of OpenAI chat messages."""
+"""Lists of chat messages, alone or with a score."""
 
 from typing import Any
 
-from wikiskill.transcripts.conversation import Conversation, valid_score
+from wikiskill.transcripts.conversation import Conversation
 from wikiskill.transcripts.format import Format, keys_of
-from wikiskill.util.json_text import as_text
+from wikiskill.transcripts.messages import are_messages, read_messages
+from wikiskill.transcripts.ratings import Rating
+from wikiskill.transcripts.runs import text_in
+
+_RATINGS = ("score", "reward", "rating", "stars", "thumbs", "thumbs_up")
 
 
 def read_openai(record: dict[str, Any]) -> Conversation:
-    seen = Conversation(score=valid_score(record.get("score", record.get("reward"))))
-    for message in record["messages"]:
-        seen.speak(message["role"], as_text(message.get("content")))
-        for call in message.get("tool_calls") or ():
-            seen.act(call["function"]["name"], call["function"].get("arguments"))
+    seen = Conversation()
+    read_messages(record["messages"], seen)
+    seen.ratings = [Rating(name, record[name]) for name in _RATINGS if name in record]
+    comment = text_in(record.get("feedback") or record.get("comment"))
+    if (correction := text_in(record.get("correction"))) or comment:
+        seen.ratings.append(Rating("feedback", comment, comment, correction))
     return seen
 
 
 def _matches(records: list[Any]) -> bool:
-    if keys_of(records) & {"messages", "role"}:
+    if keys_of(records) & {"messages", "role"} or are_messages(records):
         return True
     return bool(records) and isinstance(records[0], list)
 
@@ -27,13 +32,14 @@ def _read_all(records: list[Any]) -> list[Conversation]:
     keys = keys_of(records)
     if "messages" in keys:
         return [read_openai(record) for record in records]
-    if "role" in keys:
+    if keys:
         return [read_openai({"messages": records})]
     return [read_openai({"messages": messages}) for messages in records]
 
 
 OPENAI = Format(
-    name="OpenAI messages",
+    name="OpenAI, Anthropic or LangChain messages",
     matches=_matches,
     read=_read_all,
+    is_one_list=True,
 )

@@ -5,23 +5,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from wikiskill.transcripts.conversation import Conversation, valid_score
+from wikiskill.transcripts.conversation import Conversation
 from wikiskill.transcripts.format import Format, keys_of
+from wikiskill.transcripts.openinference import IS_ROOT, SPAN_KIND, read_openinference
+from wikiskill.transcripts.ratings import Rating
+
+
+_EVALUATION = "gen_ai.evaluation."
 
 
 def read_telemetry(records: list[Any]) -> Iterator[Conversation]:
     """One conversation for each trace."""
     traces = defaultdict(list)
     for span in sorted(_spans(records), key=_start_time):
-        attributes: dict[str, Any] = {}
+        attributes = {IS_ROOT: not (span.get("parentSpanId") or span.get("parent_id"))}
+        evaluations = []
         for part in (span, *span.get("events", ())):
-            attributes.update(_attributes(part))
+            found = _attributes(part)
+            if any(key.startswith(_EVALUATION) for key in found):
+                evaluations.append({key: found[key] for key in found if key.startswith(_EVALUATION)})
+            attributes |= {key: found[key] for key in found if not key.startswith(_EVALUATION)}
         trace_id = (
             span.get("traceId")
             or span.get("context", {}).get("trace_id")
             or attributes.get("gen_ai.conversation.id")
         )
-        traces[trace_id].append(attributes)
+        traces[trace_id] += [attributes, *evaluations]
     return map(_conversation, traces.values())
 
 
@@ -45,10 +54,19 @@ def _conversation(spans: list[dict[str, Any]]) -> Conversation:
     if calls:  # Each call repeats the conversation so far, so the last one holds all of it.
         _read_messages(calls[-1]["gen_ai.input.messages"], seen)
         _read_messages(calls[-1].get("gen_ai.output.messages", []), seen)
+    elif any(SPAN_KIND in span for span in spans):
+        seen = read_openinference(spans)
     for span in spans:
-        seen.score = valid_score(span.get("gen_ai.evaluation.score.value", seen.score))
+        if any(key.startswith(_EVALUATION) for key in span):
+            seen.ratings.append(_rating(span))
         seen.failure = span.get("error.type", seen.failure)
     return seen
+
+
+def _rating(event: dict[str, Any]) -> Rating:
+    fields = {key.removeprefix(_EVALUATION): value for key, value in event.items()}
+    value = fields.get("score.value", fields.get("score.label"))
+    return Rating(fields.get("name", "score"), value, fields.get("explanation", ""))
 
 
 def _read_messages(messages: Any, seen: Conversation) -> None:
@@ -59,7 +77,7 @@ def _read_messages(messages: Any, seen: Conversation) -> None:
             if part["type"] == "tool_call":
                 seen.act(part["name"], part.get("arguments"))
             elif part["type"] == "tool_call_response":
-                seen.observe(part.get("response"))
+                seen.observe(part.get("response", part.get("result")))  # Pydantic AI's name.
             elif part["type"] == "text":
                 seen.speak(message["role"], part["content"])
 
@@ -85,4 +103,7 @@ OPENTELEMETRY = Format(
     name="OpenTelemetry",
     matches=lambda records: bool({"resourceSpans", "attributes"} & keys_of(records)),
     read=read_telemetry,
+    joins_files=True,
+    if_empty=". OpenTelemetry records content only if you set "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY where the agent runs",
 )

@@ -7,11 +7,14 @@ from wikiskill.transcripts.claude_code import CLAUDE_CODE
 from wikiskill.transcripts.codex import CODEX
 from wikiskill.transcripts.format import Format
 from wikiskill.transcripts.gemini import GEMINI
+from wikiskill.transcripts.langfuse import LANGFUSE
+from wikiskill.transcripts.langsmith import LANGSMITH
+from wikiskill.transcripts.pydantic_ai import PYDANTIC_AI
 from wikiskill.transcripts.openai import OPENAI
 from wikiskill.transcripts.opencode import OPENCODE
 from wikiskill.transcripts.opentelemetry import OPENTELEMETRY
 
-FORMATS = [CLAUDE_CODE, CODEX, GEMINI, OPENCODE, ATIF, OPENTELEMETRY, OPENAI]
+FORMATS = [CLAUDE_CODE, CODEX, GEMINI, OPENCODE, ATIF, LANGSMITH, LANGFUSE, OPENTELEMETRY, PYDANTIC_AI, OPENAI]
 """Tried in order. A new format is a file in this folder that defines a `Format`, listed here."""
 
 
@@ -20,4 +23,4 @@ def format_of(records: list[Any]) -> Format:
         if known.matches(records):
             return known
     names = [known.name for known in FORMATS]
-    raise ValueError(f"it is not {', '.join(names[:-1])} or {names[-1]}")
+    raise ValueError(f"it is not {', '.join(names)}")
