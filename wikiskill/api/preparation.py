@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wikiskill.util.text import plural
+from wikiskill.workspace import logs
 from wikiskill.api.command_paths import check_command_paths
 from wikiskill.api.options import portable
 from wikiskill.api.skill_evals import evals_of, skill_of
@@ -58,6 +60,8 @@ class Preparation:
         workspace, is_new = self.workspace, not self.workspace.exists
         workspace.adopt_edits()
         files = {**self._task_files(), **(more_files or {})}
+        if self.source:
+            files |= logs.placing(workspace, self.splits)
         files |= saving_digest(workspace, self.settings)
         if is_new or self.settings.model_dump() != workspace.settings().model_dump():
             files[FILE_NAME] = self.settings.to_yaml(workspace.read(FILE_NAME))
@@ -155,6 +159,14 @@ def _take_tasks(plan: Preparation, source: TaskSource, new_input: bool) -> None:
         )
     retired = workspace.splits(RETIRED)
     earlier = {split: [*retired.get(split, ()), *frozen[split]] for split in frozen}
+    placed = {content_key(task) for tasks in earlier.values() for task in tasks}
+    fresh = [task for task in source.tasks if content_key(task) not in placed]
+    if seen := logs.already_seen(workspace, fresh):  # They would test nothing.
+        earlier["train"] = [*seen, *earlier["train"]]
+        plan.notes.append(
+            f"{plural(len(seen), 'new task')} can only be for training, as the curator has read "
+            "their conversations. Draft tasks from new logs before the next `evolve`."
+        )
     splits = split_tasks(source, settings.seed, earlier, settings.limit)
     plan.notes += source.warnings
     if _are_same(splits, frozen):

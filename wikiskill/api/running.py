@@ -113,7 +113,7 @@ def build_components(plan: Preparation, budget: Budget, cache: Cache, learns: bo
     components = Components.build(plan.workspace.root, plan.labels, models)
     if learns and (needs_optimizer(strategy_of(plan)) or plan.settings.controls):
         models.get("optimizer")
-    if plan.settings.max_cost is not None:
+    if plan.settings.max_cost is not None or plan.settings.max_run_cost is not None:
         for name, model in models.built.items():
             if model.channel.price is None:
                 raise _unknown_price(model.spec, f"{name}: {{price: {{input: 1, output: 4}}}}")
@@ -153,6 +153,7 @@ async def opened(
         meter, cache = Meter(journal, progress, workspace.usage()), Cache(journal)
         max_rollouts = settings.max_rollouts if learns else None
         budget = Budget(meter, settings.max_calls, settings.max_cost, max_rollouts)
+        budget = budget.for_one_run(settings.max_run_calls, settings.max_run_cost)
         components = build_components(plan, budget, cache, learns)
         stack.push_async_callback(components.models.aclose)
         log = ExperimentLog(workspace, components, settings if learns else workspace.settings())

@@ -3,6 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from wikiskill.api.importing import import_logs
+from wikiskill.core.history import Veto
+from wikiskill.util.redact import Redactor
+from wikiskill.wiki.hand_edits import keeping_hand_edits
+from wikiskill.wiki.steering import has_edit, veto_of
+from wikiskill.workspace.layout import VETOES
 from wikiskill.core.errors import InputError
 from wikiskill.core.history import Iteration
 from wikiskill.core.record import Files
@@ -25,7 +31,7 @@ def compact(place: Path | None) -> str:
     workspace = Workspace.open(place)
     with workspace.locked():
         files, message = compacting(Wiki(workspace), workspace.settings().wiki_budget)
-        workspace.commit(files, message)
+        workspace.commit(keeping_hand_edits(workspace, files), message)
     return f"{message}." if files else "The wiki is compact already."
 
 
@@ -59,7 +65,7 @@ def prune(place: Path | None, apply: bool) -> pruning.Pruning:
         return block(measure())
 
 
-def rollback(place: Path | None, number: int | None) -> str:
+def rollback(place: Path | None, number: int | None, because: str = "") -> str:
     """To the skills as iteration `number` left them; 0 is the start. Default: one back."""
     workspace = Workspace.open(place)
     with workspace.locked():
@@ -81,8 +87,22 @@ def rollback(place: Path | None, number: int | None) -> str:
         if target.version == workspace.skills().version:
             return "The skills are at that version already."
         title = f"Roll back {name}"
-        workspace.commit(_switching(workspace, target, title), title)
+        reason = Redactor()(because.strip())
+        vetoes = workspace.appending(VETOES, *_undone(workspace, accepted, target, reason))
+        files = {**_switching(workspace, target, title, reason), **vetoes}
+        workspace.commit(files, f"{title}\n\n{reason}")
     return f"{title}: done."
+
+
+def _undone(
+    workspace: Workspace, accepted: Sequence[Iteration], target: Skills, reason: str
+) -> list[Veto]:
+    now = workspace.skills()
+    edits = [
+        veto_of(i.number, workspace.version(i.parent), workspace.version(i.candidate), reason)
+        for i in accepted
+    ]
+    return [edit for edit in edits if has_edit(now, edit) and not has_edit(target, edit)]
 
 
 def _previous(
@@ -99,9 +119,9 @@ def _previous(
     return earlier.get(workspace.skills().version, versions[-1])
 
 
-def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
+def _switching(workspace: Workspace, skills: Skills, title: str, reason: str = "") -> Files:
     proof = current_proof(workspace, skills)
-    entry = Wiki(workspace).logging(title, f"The skills are now version {skills.version}.")
+    entry = Wiki(workspace).logging(title, f"The skills are now version {skills.version}. {reason}")
     return {
         **workspace.installing(skills),
         **entry,
@@ -111,21 +131,5 @@ def _switching(workspace: Workspace, skills: Skills, title: str) -> Files:
 
 def import_transcripts(place: Path | None, paths: Sequence[Path]) -> tuple[list[str], list[str]]:
     """The new traces, and the files that were skipped, each with its reason."""
-    workspace, skipped = Workspace.open(place), []
-    traces: dict[str, Trace] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"There is no {path}. Check the path.")
-        inside = (f for f in sorted(path.rglob("*.json*")) if f.is_file() and not f.is_symlink())
-        for file in inside if path.is_dir() else [path]:
-            try:
-                traces |= {trace.id: trace for trace in read_transcripts(file)}
-            except (ValueError, OSError) as error:
-                skipped.append(f"{file}: {error}.")
-    if not traces:
-        raise InputError(" ".join(["No transcript was found.", *skipped[:5]]))
-    with workspace.locked():
-        new = [trace for trace in traces.values() if not workspace.trace(trace.id)]
-        files = {path: text for trace in new for path, text in saving(trace.path, trace).items()}
-        workspace.commit(files, f"Import {plural(len(new), 'transcript')}")
-    return [trace.id for trace in new], skipped
+    found = import_logs(place, paths)
+    return found.traces, found.skipped

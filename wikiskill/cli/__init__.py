@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from wikiskill.cli import drafting, learning, output, reading, researching, shipping
+from wikiskill.cli import drafting, learning, output, reading, researching, shipping, steering
 from wikiskill.cli.settings import SettingsCommand
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for _group in (learning, drafting, reading, shipping, researching):
+for _group in (learning, drafting, steering, reading, shipping, researching):
     for _name, _command in _group.COMMANDS.items():
         app.command(_name, cls=SettingsCommand)(output.guarded(_command))
 

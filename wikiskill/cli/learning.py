@@ -62,10 +62,13 @@ def evolve(
         lines.append(f"The skills add about {result.skill_tokens:,} tokens to each call.")
     for task, reason in result.suspect_answers.items():
         lines.append(f"Check the answer of task {task}, which looks wrong. {reason}")
+    lines += [f"An edit removed or changed a line of yours. {line}" for line in result.removed_lines]
     if result.stopped == "strategy" and result.iterations:
         lines.append("It stopped early, as it had nothing left to try.")
     if result.stopped == "budget":
         lines += [f"Stopped. {result.detail}", "Next: raise the cap and repeat the command."]
+    elif result.stopped == "review":
+        lines += ["A candidate won, and waits for you.", f"Next: {command('review', place)}"]
     elif result.stopped == "invalid":
         lines.append(f"Next: try another --optimizer, with {command('evolve --more 2', place)}")
     elif result.test and result.test.gain > 0:
@@ -146,13 +149,20 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Turn past transcripts into traces for the curator, with secrets redacted."""
-    from wikiskill.api import upkeep
+    from wikiskill.api.importing import import_logs
+    from wikiskill.workspace.layout import Workspace
 
-    added, skipped = upkeep.import_transcripts(place, paths)
-    for problem in skipped:
+    found = import_logs(place, paths)
+    for problem in found.skipped:
         warn(f"Skipped {problem}")
-    lines = [f"New traces: {len(added)}.", f"Next: {command('evolve --more 2', place)}"]
-    show(as_json, {"traces": added, "skipped": skipped}, lines)
+    lines = [*found.notes, f"New traces: {len(found.traces)}."]
+    if found.rated:
+        lines.append(f"New ratings of known traces: {len(found.rated)}.")
+    if Workspace.open(place).splits():
+        lines.append(f"Next: {command('evolve --more 2', place)}")
+    else:
+        lines.append("Next: wikiskill draft --from-transcripts PATH --to tasks.csv")
+    show(as_json, found, lines)
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

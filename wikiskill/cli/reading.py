@@ -72,6 +72,18 @@ def why(
     show(as_json, found, found.lines())
 
 
+def show_task(
+    task: Annotated[str, typer.Argument(metavar="TASK_ID")],
+    place: WorkspacePath = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one task's answers, scores and traces, before and after."""
+    from wikiskill.report import answers
+
+    found = answers.show(_open(place), task)
+    show(as_json, found, found.lines())
+
+
 def report(
     place: WorkspacePath = None,
     to: Annotated[
@@ -94,5 +106,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "log": log,
     "diff": diff,
     "why": why,
+    "show": show_task,
     "report": report,
 }

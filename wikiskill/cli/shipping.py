@@ -37,12 +37,13 @@ def export(
 def rollback(
     iteration: Annotated[int | None, typer.Argument(metavar="[ITERATION]")] = None,
     place: WorkspacePath = None,
+    because: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the proposer.")] = "",
     as_json: AsJson = False,
 ) -> None:
     """Return the skills to an accepted iteration; 0 is the start. The wiki stays."""
     from wikiskill.api import upkeep
 
-    message = upkeep.rollback(place, iteration)
+    message = upkeep.rollback(place, iteration, because)
     show(as_json, {"result": message}, [message])
 
 

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from wikiskill.core.trace import Trace
+from wikiskill.util.hashing import digest
 from wikiskill.core.record import Record
 
 Verdict = Literal["accepted", "rejected", "no_action", "invalid"]
@@ -51,6 +53,8 @@ class Iteration(Record):
     """Rollouts that the workspace had paid for by then, the test split aside."""
     evidence: str = ""
     """What the proposal and its rivals did on training tasks, as Markdown."""
+    vetoed: bool = False
+    """It won on validation, and a person rejected it."""
 
     @property
     def best(self) -> float:
@@ -82,3 +86,32 @@ class CurationRecord(Record):
     """Training tasks whose expected answer looks wrong: that answer, and the reason."""
     strategy: str = ""
     """Empty in the records of version 0.1."""
+
+
+class Waiting(Record):
+    """A candidate that won, and waits for a person. Its iteration is not yet in the history."""
+
+    iteration: Iteration
+    purpose: str = ""
+
+
+class Veto(Record):
+    """An edit that a person rejected or rolled back, by the lines that it changed."""
+
+    iteration: int
+    reason: str
+    added: list[str]
+    removed: list[str]
+
+
+class LogBatch(Record):
+    """Imported conversations that the curator read together."""
+
+    iteration: int
+    traces: dict[str, str]
+    """Each with the mark of the rating that it had then."""
+    patterns: list[str]
+
+    @staticmethod
+    def mark(trace: Trace) -> str:
+        return digest(trace.score, trace.feedback)[:4]

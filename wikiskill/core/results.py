@@ -8,7 +8,7 @@ from wikiskill.core.history import Iteration
 from wikiskill.core.record import Record
 from wikiskill.core.task import Split
 
-Stop = Literal["iterations", "perfect", "strategy", "budget", "invalid"]
+Stop = Literal["iterations", "perfect", "strategy", "budget", "invalid", "review"]
 
 
 class Control(Record):
@@ -88,6 +88,8 @@ class Result(Record):
     """About how many tokens the skills add to each of the agent's calls."""
     suspect_answers: dict[str, str] = Field(default_factory=dict)
     """Training tasks whose expected answer looks wrong, each with the reason."""
+    removed_lines: list[str] = Field(default_factory=list)
+    """Lines that a person wrote in a skill, and that an accepted edit removed or changed."""
 
 
 class Evaluation(Record):

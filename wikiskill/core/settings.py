@@ -158,6 +158,10 @@ class Settings(Section):
     """Who reads the wiki. `none` and `both` are the paper's ablations."""
     wiki_budget: int = Field(default=60_000, ge=2000)
     """Characters of active wiki; past it, the wiki is compacted."""
+    log_batches: int = Field(default=10, ge=0)
+    """The most batches of imported conversations that the curator reads before an iteration."""
+    review: bool = False
+    """Let a candidate that wins wait for `wikiskill review`."""
     strategy: str = "wikiskill"
     """`wikiskill`, `trace2skill`, `evoskill`, `skillopt`, `one-shot`, `few-shot`, `none` or
     `module:object`."""
@@ -193,6 +197,10 @@ class Settings(Section):
     """Requests in total for this workspace, over all roles."""
     max_cost: Annotated[float | None, Flag("DOLLARS")] = Field(default=None, ge=0)
     """Dollars in total for this workspace, over all roles."""
+    max_run_calls: int | None = Field(default=None, ge=0)
+    """Requests for one run of a command, over all roles."""
+    max_run_cost: Annotated[float | None, Flag("DOLLARS")] = Field(default=None, ge=0)
+    """Dollars for one run of a command, over all roles."""
     max_rollouts: int | None = Field(default=None, ge=0)
     """Training and validation rollouts in total, for comparisons at an equal budget."""
 

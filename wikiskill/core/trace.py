@@ -21,6 +21,12 @@ class Step(Record):
     kind: Literal["reasoning", "message", "action", "observation", "state", "rule", "error", "diff"]
     text: str
 
+    @property
+    def user_turn(self) -> str:
+        """What the user said, if this is a later turn of an imported conversation."""
+        is_turn = self.kind == "observation" and self.text.startswith("User: ")
+        return self.text.removeprefix("User: ") if is_turn else ""
+
 
 class Attempt(Record):
     """What an agent did with one task."""

@@ -1,11 +1,12 @@
 """Scores skills on a held-out split, and stops as soon as a candidate cannot win."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from statistics import fmean
 
+from wikiskill.workspace.answers import saving_answers
 from wikiskill.core.history import Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.task import Split, Task
@@ -38,6 +39,8 @@ class Validator:
     repeats: int = 1
     seen: Sequence[Task] = ()
     """The tasks that learning used, which the test split's must not be copies of."""
+    _traces: dict[str, list[Trace]] = field(default_factory=dict)
+    """Those behind the latest scorecard of each version."""
 
     @cached_property
     def setup(self) -> str:
@@ -49,7 +52,10 @@ class Validator:
 
     def saving(self, skills: Skills, card: Scorecard) -> Files:
         path = scorecard_path(self.split, self.setup, skills.version)
-        return {**saving(path, card), **saving_version(skills)}
+        traces = self._traces.get(skills.version, [])
+        is_whole = {trace.task for trace in traces} == card.scores.keys()
+        answers = saving_answers(self.split, self.setup, skills.version, traces if is_whole else [])
+        return {**saving(path, card), **saving_version(skills), **answers}
 
     async def measure(self, skills: Skills, stage: str) -> Scorecard:
         return self.saved(skills) or await self._score(skills, stage, self.tasks, lambda *_: True)
@@ -115,6 +121,7 @@ class Validator:
         async with self.rollouts.batch(order, skills, counted=self.split != "test") as batch:
             await each(takewhile(lambda _: going, order), work, self.rollouts.concurrency)
         results = [(task, arrived[task.id]) for task in order[:counted]]
+        self._traces[skills.version] = [trace for _, traces in results for trace in traces]
         return self._scorecard(results, unscored=len(order) - counted)
 
     def _scorecard(self, results: Sequence[tuple[Task, list[Trace]]], unscored: int) -> Scorecard:

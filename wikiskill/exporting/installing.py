@@ -95,7 +95,7 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
         paths.append(str(target))
         notes += adjusted + warnings(skill, training)
     notes += held_out_warnings(skills, [*splits.get("validation", ()), *splits.get("test", ())])
-    notes += removals(place.starting_skills(), skills)
+    notes += removals(place.starting_skills(), skills, place.removed_lines())
     notes += left_out_notes(place.root / "skills", place.task_file())
     if not proof or proof.verdict != "proven":
         notes.insert(0, "It is not proven that these skills help.")

@@ -63,8 +63,8 @@ def warnings(skill: Skill, training: Sequence[Task]) -> list[str]:
     return [f"{skill.name}: {warning}" for warning in found]
 
 
-def removals(start: Skills, skills: Skills) -> list[str]:
-    """Each line and file of the starting skills that is gone."""
+def removals(start: Skills, skills: Skills, hand_written: Sequence[str] = ()) -> list[str]:
+    """Each line and file of the starting skills that is gone, and the lines written later."""
     found = []
     for old in start:
         new = skills.get(old.name)
@@ -80,4 +80,7 @@ def removals(start: Skills, skills: Skills) -> list[str]:
             for path in old.files
             if path not in new.files
         ]
+    at_start = {f"{s.name}: {one_line(line, 400)}" for s in start for line in lines_of(s)}
+    later = [line for line in hand_written if line not in at_start]
+    found += [f"An edit removed or changed a line of yours. {line}" for line in later]
     return found

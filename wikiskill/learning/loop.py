@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from wikiskill.learning.log_reading import ReadsLogs, read_logs
 from wikiskill.core.errors import BudgetError, ContentRefusedError, ReplyError
-from wikiskill.core.history import CurationRecord, Iteration, Scorecard
+from wikiskill.core.history import CurationRecord, Iteration, Scorecard, Waiting
 from wikiskill.core.record import Files
 from wikiskill.core.results import Result, Stop, ValidationScores
 from wikiskill.core.trace import Trace
@@ -66,7 +67,7 @@ class Loop:
         except BudgetError as error:
             stopped, detail = "budget", str(error)
         made = self.recorder.history[earlier:] or self.recorder.history
-        if stopped != "budget" and made and all(i.verdict == "invalid" for i in made):
+        if stopped not in ("budget", "review") and made and all(i.verdict == "invalid" for i in made):
             stopped = "invalid"
             detail = f"Every proposal was invalid. {made[-1].reason}"
         held = self.reserve.release()
@@ -75,7 +76,7 @@ class Loop:
         final = self.workspace.skills()
         baseline, best = self.validator.saved(self.start), self.validator.saved(final)
         try:
-            if best:
+            if best and stopped != "review":  # A look at the test split is too dear to spend yet.
                 controls = {}
                 if self.settings.controls:
                     # Pasted examples get the layout that learning found best for this agent.
@@ -100,9 +101,12 @@ class Loop:
             workspace=str(self.workspace.root),
             skill_tokens=round(len(final.prompt) / CHARS_A_TOKEN),
             suspect_answers=self._turn(final, 0).suspect_answers,
+            removed_lines=self.workspace.removed_lines(),
         )
 
     async def learn(self) -> Stop:
+        if self.workspace.waiting():
+            return "review"
         await self._preflight()
         if (baseline := await self._measure(self.start)).degenerate:
             self.progress.note(f"Warning: {degenerate_warning(baseline)}")
@@ -117,9 +121,14 @@ class Loop:
             if (plan := self.strategy.plan(turn)) is None:
                 return "strategy"
             await self._iterate(turn, plan, best)
+            if self.workspace.waiting():
+                return "review"
 
     async def _iterate(self, turn: Turn, plan: Plan, best: Scorecard) -> None:
         if (traces := self.recorder.curated_traces(turn.number, self.settings.strategy)) is None:
+            if isinstance(self.strategy, ReadsLogs):
+                budget = self.rollouts.budget
+                await read_logs(self.strategy, turn, self.recorder, budget, self.progress)
             traces = await self._roll_out(turn, plan)
             await self._curate(turn, traces)
         try:
@@ -201,6 +210,9 @@ class Loop:
             rollouts=self.meter.rollouts,
             **decision.model_dump(),
         )
+        if self.settings.review and iteration.verdict == "accepted":
+            self.recorder.waits(Waiting(iteration=iteration, purpose=proposal.purpose), files)
+            return
         self.recorder.decided(iteration, turn.skills, proposal, files)
         self.progress.iteration(iteration)
 

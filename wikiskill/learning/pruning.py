@@ -1,5 +1,6 @@
 """Take each rule out in turn, and find the shortest skills that validate no lower."""
 
+from wikiskill.skills.keeping import kept_blocks
 from wikiskill.core.record import Files, Record
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.evaluation.validator import Validator
@@ -36,7 +37,12 @@ async def prune(validator: Validator, skills: Skills) -> tuple[Pruning, Skills, 
     """Greedy: each removal is measured again together with those before it, since two rules
     that say the same are each useless alone."""
     full = await validator.measure(skills, "Validation: current skills")
-    rules = [(skill.name, rule) for skill in skills for rule in rules_of(skill)]
+    rules = [
+        (skill.name, rule)
+        for skill in skills
+        for rule in rules_of(skill)
+        if kept_blocks(without(skill, [rule])) == kept_blocks(skill)
+    ]
     effects = {}
     for number, (name, rule) in enumerate(rules, 1):
         card = await validator.measure(

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from wikiskill.core.history import CurationRecord, Iteration, Scorecard
+from wikiskill.wiki.hand_edits import keeping_hand_edits
+from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Waiting
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
 from wikiskill.core.trace import Trace
@@ -18,7 +19,9 @@ from wikiskill.wiki.verdicts import headline, recording
 from wikiskill.workspace.layout import (
     CURATIONS,
     ITERATIONS,
+    LOG_BATCHES,
     SPEND,
+    WAITING,
     START,
     Workspace,
     saving,
@@ -63,7 +66,7 @@ class Recorder:
         ]
         story = f"{scored}\n\n{findings.note}{''.join(suspects)}".strip()
         files = {
-            **findings.files,
+            **keeping_hand_edits(self.workspace, findings.files),
             **self.workspace.appending(CURATIONS, curation),
             **self.wiki.logging(title, story),
         }
@@ -74,6 +77,20 @@ class Recorder:
         body = story if subject == title else f"{title}\n\n{story}"
         self.commit(files, f"{subject}\n\n{body}")
         self.curations.append(curation)
+
+    def read_logs(self, batch: LogBatch, findings: Findings) -> None:
+        title = f"Iteration {batch.iteration}: read {plural(len(batch.traces), 'conversation')}"
+        files = {
+            **keeping_hand_edits(self.workspace, findings.files),
+            **self.workspace.appending(LOG_BATCHES, batch),
+            **self.wiki.logging(title, findings.note),
+        }
+        self.commit(files, f"{title}\n\n{findings.note}")
+
+    def waits(self, waiting: Waiting, files: Files) -> None:
+        iteration = waiting.iteration
+        title = f"Iteration {iteration.number}: waits for review (validation {iteration.score_text})"
+        self.commit({**files, **saving(WAITING, waiting)}, f"{title}\n\n{iteration.summary}")
 
     def curated_traces(self, number: int, strategy: str) -> list[Trace] | None:
         """The traces of an iteration that was interrupted after its curator had finished."""
@@ -107,7 +124,8 @@ class Recorder:
 
     def compact_if_due(self, budget: int) -> None:
         if compaction.size(self.wiki) > budget:
-            self.workspace.commit(*compaction.compacting(self.wiki, budget))
+            files, message = compaction.compacting(self.wiki, budget)
+            self.workspace.commit(keeping_hand_edits(self.workspace, files), message)
 
 
 def _names(skills: Skills) -> str:

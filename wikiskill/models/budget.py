@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import math
 from collections.abc import AsyncIterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from wikiskill.core.errors import BudgetError
 from wikiskill.core.progress import Progress
@@ -21,7 +22,26 @@ class Budget:
     max_rollouts: int | None = None
     reserved_calls: int = 0
     reserved_cost: float = 0.0
+    calls_cap: str = ""
+    cost_cap: str = ""
+    """The flags to name in a message, where a cap for one run is the tighter."""
     _settled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
+
+    def for_one_run(self, calls: int | None, cost: float | None) -> "Budget":
+        """With further caps, which count from now."""
+        budget, spent = replace(self), self.meter
+        if calls is not None and calls < self.left()[0]:
+            budget.max_calls, budget.calls_cap = spent.calls + calls, f"--max-run-calls {calls}"
+        if cost is not None and cost < self.left()[1]:
+            budget.max_cost, budget.cost_cap = spent.cost + cost, f"--max-run-cost {cost:g}"
+        return budget
+
+    def left(self) -> tuple[float, float]:
+        """Calls and dollars, less what is reserved."""
+        calls = math.inf if self.max_calls is None else self.max_calls
+        cost = math.inf if self.max_cost is None else self.max_cost
+        spent = self.meter
+        return calls - spent.calls - self.reserved_calls, cost - spent.cost - self.reserved_cost
 
     @contextlib.asynccontextmanager
     async def charge(self, worst: float | None) -> AsyncIterator[Bill]:
@@ -33,16 +53,24 @@ class Budget:
             await self.settle(worst, bill)
 
     async def admit(self, worst: float | None) -> None:
-        while self._could_pass_max_cost(worst or 0):
-            if not self.meter.in_flight:
-                raise BudgetError(f"The next call could pass --max-cost {self.max_cost:g}.")
+        while self._could_pass_max_cost(worst or 0) and self.meter.in_flight:
             self._settled.clear()  # A call in flight may turn out cheaper than its worst case.
             await self._settled.wait()
-        if self.max_calls is not None and self.meter.calls + self.reserved_calls >= self.max_calls:
-            raise BudgetError(f"The next call would pass --max-calls {self.max_calls}.")
+        self.admit_now(worst)
+
+    def admit_now(self, worst: float | None) -> None:
+        if self._could_pass_max_cost(worst or 0):
+            cap = self.cost_cap or f"--max-cost {self.max_cost:g}"
+            raise BudgetError(f"The next call could pass {cap}.")
+        if self.left()[0] <= 0:
+            cap = self.calls_cap or f"--max-calls {self.max_calls}"
+            raise BudgetError(f"The next call would pass {cap}.")
         self.meter.call_started(worst)
 
     async def settle(self, worst: float | None, bill: Bill) -> None:
+        self.settle_now(worst, bill)
+
+    def settle_now(self, worst: float | None, bill: Bill) -> None:
         self.meter.call_ended(worst, bill)
         self._settled.set()
 

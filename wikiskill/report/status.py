@@ -29,6 +29,8 @@ class Status(Record):
     usage: Usage
     broken_links: list[str]
     orphans: list[str]
+    waiting: Iteration | None = None
+    """The candidate that waits for a review."""
 
     def lines(self) -> Iterator[str]:
         yield f"Workspace: {self.workspace}"
@@ -37,6 +39,8 @@ class Status(Record):
         yield f"Patterns: {', '.join(self.patterns) or 'none'}"
         yield from map(iteration_row, self.iterations[-10:])
         yield from describe(self.test) if self.test else [self.untested]
+        if self.waiting:
+            yield f"Iteration {self.waiting.number} waits for `wikiskill review`."
         yield f"Spent: {self.usage.text}"
         yield from (f"Broken link: {link}" for link in self.broken_links)
         yield from (f"Orphan page: {page}" for page in self.orphans)
@@ -48,7 +52,7 @@ def status(workspace: Workspace) -> Status:
     known = {i.parent: i.best_before for i in history} | {
         i.candidate: i.best for i in history if i.verdict == "accepted"
     }
-    proof = current_proof(workspace, skills)
+    proof, waiting = current_proof(workspace, skills), workspace.waiting()
     return Status(
         workspace=str(workspace.root),
         tasks={split: len(tasks) for split, tasks in workspace.splits().items()},
@@ -63,6 +67,7 @@ def status(workspace: Workspace) -> Status:
         usage=workspace.usage(),
         broken_links=broken,
         orphans=orphans,
+        waiting=waiting.iteration if waiting else None,
     )
 
 

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
+from wikiskill.skills.keeping import kept_blocks
+from wikiskill.wiki import steering
 from wikiskill.core.history import CurationRecord, Iteration
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.record import Files
@@ -90,6 +92,9 @@ class Turn(Resources):
             "grading": self.grading,
             "max_skill_chars": self.settings.max_skill_chars,
             "examples": self.settings.examples,
+            "notes": steering.notes(self.wiki),
+            "vetoes": steering.veto_lines(self.wiki.workspace.vetoes()),
+            "has_kept_text": any(map(kept_blocks, self.skills)),
         }
         return self.prompts.render(template, **shared | values)
 

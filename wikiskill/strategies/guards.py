@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from wikiskill.skills.keeping import kept_blocks
+from wikiskill.wiki.steering import has_edit
 from wikiskill.core.errors import ReplyError
 from wikiskill.skills.changes import dropped_lines, lines_of, placeholders, repetition
 from wikiskill.skills.files import Executable, is_in_evals
@@ -27,11 +29,13 @@ def checked_proposal(turn: Turn, proposal: Proposal) -> Proposal:
         return proposal
     for gone in turn.skills:
         if gone.name not in proposal.skills.names:
+            _check_kept_text(Skill(gone.name, "", ""), gone)
             _check_users_text(turn, replace(gone, body=""), gone, is_rewrite=True)
     skills = []
     for skill in proposal.skills:
         old = turn.skills.get(skill.name)
         skills.append(old if old and skill == old else checked_skill(turn, skill, old))
+    _check_not_vetoed(turn, Skills(skills))
     return replace(proposal, skills=Skills(skills))
 
 
@@ -44,6 +48,8 @@ def checked_skill(turn: Turn, skill: Skill, old: Skill | None, is_rewrite: bool 
         raise ReplyError(
             "These tasks cannot test a skill's instructions. Edit only its description."
         )
+    _check_kept_text(skill, before)
+    _check_not_vetoed(turn, turn.skills.with_skill(skill))
     _check_files(skill, before)
     _check_repetition(skill, before)
     # A user's own skill may be over the limit already. Then it may not grow.
@@ -63,6 +69,26 @@ def checked_skill(turn: Turn, skill: Skill, old: Skill | None, is_rewrite: bool 
     }
     frontmatter |= {key: before.frontmatter[key] for key in USERS_KEYS if key in before.frontmatter}
     return replace(skill, frontmatter=frontmatter, files=_with_run_bits(skill, before))
+
+
+def _check_kept_text(skill: Skill, before: Skill) -> None:
+    old, new = kept_blocks(before), kept_blocks(skill)
+    if lost := list(old - new):
+        raise ReplyError(
+            f"That changes text which the owner marked to keep: {one_line(lost[0], 120)!r}. Leave "
+            "it exactly as it is, marks included, and edit outside it."
+        )
+    if new - old:
+        raise ReplyError("Only the owner may add `<!-- keep -->`. Leave that mark out.")
+
+
+def _check_not_vetoed(turn: Turn, candidate: Skills) -> None:
+    for veto in turn.wiki.workspace.vetoes():
+        if has_edit(candidate, veto) and not has_edit(turn.skills, veto):
+            raise ReplyError(
+                f"That brings back the edit of iteration {veto.iteration}, which the owner turned "
+                f"down ({one_line(veto.reason) or 'no reason was given'}). Try another idea."
+            )
 
 
 def _with_run_bits(skill: Skill, before: Skill) -> dict[str, bytes]:

@@ -14,6 +14,8 @@ NEAR_MISS = 0.05
 
 def stone_mark(iteration: Iteration) -> str:
     """A tie or a near miss may be useful together with another. A bound may hide worse."""
+    if iteration.vetoed:
+        return " [vetoed by the owner]"
     if iteration.score is None or iteration.score < iteration.best_before - NEAR_MISS:
         return ""
     if not iteration.score_is_bound:

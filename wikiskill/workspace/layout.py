@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from wikiskill.skills.authorship import removed_lines
 from wikiskill.core.errors import InputError
-from wikiskill.core.history import CurationRecord, Iteration, Scorecard
+from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Veto, Waiting
 from wikiskill.core.record import Files, Record
 from wikiskill.core.results import Proof, Usage
 from wikiskill.core.settings import FILE_NAME, Settings
@@ -27,6 +28,8 @@ Kind = TypeVar("Kind", bound=Record)
 
 ITERATIONS, CURATIONS = "results/iterations.jsonl", "results/studies.jsonl"
 LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
+WAITING, VETOES = "results/waiting.json", "results/vetoes.jsonl"
+LOG_BATCHES = "results/logs-read.jsonl"
 RETIRED = "tasks/retired"
 EFFECTS = "results/rule-effects.json"
 
@@ -78,17 +81,39 @@ class Workspace(Store):
         return read_settings(self.root / FILE_NAME) if self.exists else Settings()
 
     def splits(self, folder: str = "tasks") -> dict[Split, list[Task]]:
-        found = {split: self._lines(f"{folder}/{split}.jsonl", Task) for split in SPLITS}
+        found = {split: self.records(f"{folder}/{split}.jsonl", Task) for split in SPLITS}
         return found if any(found.values()) else {}
 
     def iterations(self) -> list[Iteration]:
-        return self._lines(ITERATIONS, Iteration)
+        return self.records(ITERATIONS, Iteration)
 
     def curations(self) -> list[CurationRecord]:
-        return self._lines(CURATIONS, CurationRecord)
+        return self.records(CURATIONS, CurationRecord)
 
     def looks(self) -> list[Proof]:
-        return self._lines(LOOKS, Proof)
+        return self.records(LOOKS, Proof)
+
+    def vetoes(self) -> list[Veto]:
+        return self.records(VETOES, Veto)
+
+    def log_batches(self) -> list[LogBatch]:
+        return self.records(LOG_BATCHES, LogBatch)
+
+    def waiting(self) -> Waiting | None:
+        """A candidate lapses once the skills that it was an edit of have changed."""
+        found = self.record(WAITING, Waiting)
+        if found is None or found.iteration.number != len(self.iterations()) + 1:
+            return None
+        return found if found.iteration.parent == self.skills().version else None
+
+    def removed_lines(self, candidate: Iteration | None = None) -> list[str]:
+        """A person's lines that accepted edits removed, or else that this candidate would."""
+        accepted = [i for i in self.iterations() if i.verdict == "accepted"]
+        made = [*accepted, candidate] if candidate else accepted
+        edits = [(self.version(i.parent), self.version(i.candidate)) for i in made]
+        if candidate:
+            return removed_lines(edits, edits[-1][1], first=len(accepted))
+        return removed_lines(edits, self.skills())
 
     def usage(self) -> Usage:
         return self.record(SPEND, Usage) or Usage()
@@ -143,14 +168,15 @@ class Workspace(Store):
                 }
         return {**files, **saving_version(skills)}
 
-    def appending(self, path: str, record: Record) -> Files:
-        return {path: self.read(path) + record.model_dump_json() + "\n"}
+    def appending(self, path: str, *records: Record) -> Files:
+        lines = "".join(record.model_dump_json() + "\n" for record in records)
+        return {path: self.read(path) + lines} if lines else {}
 
     def record(self, path: str, kind: type[Kind]) -> Kind | None:
         text = self.read(path)
         return self._parse(path, kind.model_validate_json, text) if text else None
 
-    def _lines(self, path: str, kind: type[Kind]) -> list[Kind]:
+    def records(self, path: str, kind: type[Kind]) -> list[Kind]:
         lines = [line for line in self.read(path).split("\n") if line.strip()]
         return [self._parse(path, kind.model_validate_json, line) for line in lines]
 

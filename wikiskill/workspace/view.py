@@ -1,8 +1,10 @@
 """The part of a workspace that learning may read."""
 
+from functools import cached_property
 from pathlib import Path
 
-from wikiskill.core.history import CurationRecord, Iteration
+from wikiskill.workspace import logs
+from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Veto
 from wikiskill.core.trace import Trace
 from wikiskill.skills.files import evals_folders
 from wikiskill.skills.skill import Skills
@@ -54,6 +56,17 @@ class TrainingView:
 
     def curations(self) -> list[CurationRecord]:
         return self._workspace.curations()
+
+    def vetoes(self) -> list[Veto]:
+        return self._workspace.vetoes()
+
+    def log_batches(self) -> list[LogBatch]:
+        return self._workspace.log_batches()
+
+    @cached_property
+    def imported(self) -> list[Trace]:
+        """None can arrive during a run, which holds the lock."""
+        return logs.imported(self._workspace)
 
     studies = curations  # Its released name.
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from wikiskill.util.hashing import digest
+from wikiskill.wiki import steering
 from wikiskill.core.errors import ReplyError
 from wikiskill.core.trace import Trace
 from wikiskill.models.scope import scope_within
@@ -18,7 +20,7 @@ from wikiskill.strategies.wikiskill.opening import best_opening, one_shot_draft
 from wikiskill.strategies.wikiskill.practice import needs_practice
 from wikiskill.strategies.wikiskill.proposer import Draft, propose
 from wikiskill.strategies.wikiskill.racing import candidate_of, race, trial_tasks
-from wikiskill.strategies.wikiskill.sampling import has_unread_imports, imported
+from wikiskill.strategies.wikiskill.logs import batches_of, has_new_logs, next_logs
 from wikiskill.strategies.wikiskill.small_drafts import SmallDraft
 from wikiskill.strategies.wikiskill.suspects import outvoted
 from wikiskill.util.concurrency import each
@@ -34,7 +36,7 @@ class WikiSkill:
             if (sample := coverage.before_practice(turn)) is None:
                 return None
             tasks = sample
-        elif (batch := coverage.next_batch(turn, has_unread_imports(turn))) is None:
+        elif (batch := coverage.next_batch(turn, _has_other_evidence(turn))) is None:
             return None
         else:
             tasks = batch
@@ -48,15 +50,22 @@ class WikiSkill:
         suspects = {} if turn.settings.exhaustive else outvoted(turn, traces)
         trusted = [trace for trace in traces if trace.task not in suspects]
         findings = Findings()
-        if turn.settings.wiki != "none" and _has_lessons(turn, trusted):
-            model = turn.optimizer()
-            curate = small_curator.curate if model.small else curator.curate
-            findings = await within_context(model, lambda chars: curate(turn, trusted, chars))
+        has_failure = not all(trace.passed for trace in trusted)
+        if turn.settings.wiki != "none" and (has_failure or turn.settings.exhaustive):
+            findings = await _curated(turn, trusted)
         suspects |= findings.suspect_answers
         memory = coverage.remembered(turn, traces)
-        if turn.settings.wiki != "none":
-            memory["imported"] = [trace.id for trace in imported(turn)]
-        return replace(findings, memory=memory, suspect_answers=suspects)
+        if guidance := _guidance(turn):
+            memory["guidance"] = guidance
+        from_logs = [name for batch in batches_of(turn) for name in batch.patterns]
+        patterns = list(dict.fromkeys([*findings.patterns, *from_logs]))
+        return replace(findings, patterns=patterns, memory=memory, suspect_answers=suspects)
+
+    def next_logs(self, turn: Turn) -> list[Trace]:
+        return next_logs(turn)
+
+    async def curate_logs(self, turn: Turn, logs: list[Trace]) -> Findings:
+        return await _curated(turn, [], logs)
 
     async def propose(self, turn: Turn, traces: Sequence[Trace]) -> Proposal:
         if turn.settings.exhaustive:
@@ -78,7 +87,23 @@ class WikiSkill:
 
 def _has_lessons(turn: Turn, traces: Sequence[Trace]) -> bool:
     has_failure = not all(trace.passed for trace in traces)
-    return has_failure or turn.settings.exhaustive or has_unread_imports(turn)
+    return has_failure or turn.settings.exhaustive or _has_other_evidence(turn)
+
+
+def _has_other_evidence(turn: Turn) -> bool:
+    earlier = [c.memory.get("guidance", "") for c in turn.curations if c.iteration < turn.number]
+    return has_new_logs(turn) or _guidance(turn) not in ["", *earlier[-1:]]
+
+
+def _guidance(turn: Turn) -> str:
+    notes = steering.notes(turn.wiki)
+    return digest(notes)[:8] if notes else ""
+
+
+async def _curated(turn: Turn, traces: Sequence[Trace], logs: Sequence[Trace] = ()) -> Findings:
+    model = turn.optimizer()
+    curate = small_curator.curate if model.small else curator.curate
+    return await within_context(model, lambda chars: curate(turn, traces, chars, logs))
 
 
 async def _draft(

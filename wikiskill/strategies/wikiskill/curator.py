@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from wikiskill.strategies.wikiskill.logs import LOGS_SHARE
 from wikiskill.core.errors import ReplyError
 from wikiskill.core.schema import EDITS, array, obj, string
 from wikiskill.core.trace import Trace
@@ -30,10 +31,13 @@ CURATION = obj(
 )
 
 
-async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Findings:
-    wiki, budget, chosen = turn.wiki, PromptBudget(max_chars), sample(turn, traces)
+async def curate(
+    turn: Turn, traces: Sequence[Trace], max_chars: int, logs: Sequence[Trace] = ()
+) -> Findings:
+    """Of training traces, or else of imported conversations."""
+    wiki, budget, chosen = turn.wiki, PromptBudget(max_chars), logs or sample(turn, traces)
     patterns = wiki.patterns()
-    each = min(TRACE_CHARS, int(max_chars * 0.3) // max(len(chosen), 1))
+    each = min(TRACE_CHARS, int(max_chars * (LOGS_SHARE if logs else 0.3)) // max(len(chosen), 1))
     if shortened := sum(trace.render(each) != trace.render(10**9) for trace in chosen):
         budget.cut.append(f"parts of {shortened} traces")
     pages = [f"--- {pattern.name}\n{pattern.content}" for pattern in patterns.values()]
@@ -49,6 +53,7 @@ async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Finding
         rejections=budget.items("rejections", rejection_lines(turn.history)[::-1], 0.04),
         last_edit=budget.text("the last edit", last_edit(turn, traces), 0.02),
         failures=budget.items("failures", failures, FAILURES_SHARE),
+        are_logs=bool(logs),
         traces=[trace.render(each) for trace in chosen],
     )
     cut = budget.report(turn, "curator")

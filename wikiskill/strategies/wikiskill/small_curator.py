@@ -9,7 +9,7 @@ from wikiskill.core.schema import obj, string
 from wikiskill.core.trace import Trace
 from wikiskill.models.structured import ask_json
 from wikiskill.strategies import Findings, Turn
-from wikiskill.strategies.wikiskill.sampling import imported, sample
+from wikiskill.strategies.wikiskill.sampling import sample
 from wikiskill.util.bm25 import words
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import fold, one_line, slug
@@ -23,11 +23,13 @@ KEYWORD_WORDS = 3
 RULE = "Rule: "
 
 
-async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Findings:
+async def curate(
+    turn: Turn, traces: Sequence[Trace], max_chars: int, logs: Sequence[Trace] = ()
+) -> Findings:
     known = turn.wiki.patterns()
     found = []
     confusions = by_label(turn, traces)[:MOST_LABELS] if turn.labels else []
-    others = imported(turn) if turn.labels else sample(turn, traces)
+    others = logs if logs or turn.labels else sample(turn, traces)
     mistakes = [trace for trace in others if not trace.passed][:MOST_MISTAKES]
     for group in confusions:
         with contextlib.suppress(ReplyError):
@@ -44,10 +46,9 @@ async def curate(turn: Turn, traces: Sequence[Trace], max_chars: int) -> Finding
         pages[pattern.name] = page.citing(pattern.traces)
     failed = sum(not trace.passed for trace in traces)
     read = len({name for pattern in found for name in pattern.traces})
-    note = (
-        f"{failed} of {len(traces)} training tasks failed. To suit a small model, the curator "
-        f"read {read} traces, long ones cut short."
-    )
+    note = f"To suit a small model, the curator read {read} traces, long ones cut short."
+    if not logs:
+        note = f"{failed} of {len(traces)} training tasks failed. {note}"
     return Findings(turn.wiki.writing(pages.values()), list(pages), note)
 
 
