@@ -4,6 +4,7 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
+from wikiskill.agents.graph import Graph, is_graph
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.core.errors import InputError, TaskError, WikiskillError
 from wikiskill.core.plugins import wants_context
@@ -25,20 +26,26 @@ class PythonAgent(Agent):
     target: Any
     budget: Budget
     price: Price | None
+    instruction: str = ""
+    """For a LangGraph agent."""
 
     @classmethod
     def build(cls, inputs: AgentInputs) -> Agent:
         target = inputs.target() if isinstance(inputs.target, type) else inputs.target
-        return cls(target, inputs.models.budget, inputs.settings.agent_price)
+        return cls(target, inputs.models.budget, inputs.settings.agent_price, inputs.settings.instruction)
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
-        async with self.budget.charge(cost_of(self.price)):
-            try:
+        try:
+            if is_graph(self.target):
+                system = f"{self.instruction}\n\n{skills.prompt}".strip()
+                graph = Graph(self.target, self.budget, self.price)
+                return await graph.attempt(system, context.task.input)
+            async with self.budget.charge(cost_of(self.price)):
                 result = await self._invoke(context, skills)
-            except WikiskillError:
-                raise
-            except Exception as error:
-                raise TaskError(f"The agent raised {type(error).__name__}: {error}") from error
+        except WikiskillError:
+            raise
+        except Exception as error:
+            raise TaskError(f"The agent raised {type(error).__name__}: {error}") from error
         return result if isinstance(result, Attempt) else Attempt(answer=_answer(result))
 
     async def describe(self, example: Task) -> str:
@@ -79,7 +86,7 @@ def _runnable_input(runnable: Any, task: Task, skills: Skills) -> Any:
     first = getattr(runnable, "first", runnable)
     if hasattr(first, "bind_tools"):
         return messages
-    if "messages" in getattr(first, "channels", ()):  # A LangGraph agent.
+    if is_graph(first):  # With further steps after it.
         return {"messages": messages}
     variables = set(getattr(first, "input_variables", ("input", "skills")))
     if "skills" not in variables or len(variables) != 2:

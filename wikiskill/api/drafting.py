@@ -1,5 +1,6 @@
 """Drafting a task file, for Python callers and for the command line."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,45 +9,77 @@ from wikiskill.api.running import progress_for
 from wikiskill.core.errors import InputError
 from wikiskill.core.progress import Progress
 from wikiskill.core.settings import Settings
-from wikiskill.drafting.from_git import Drafted, FromGit
+from wikiskill.drafting import from_skill as of_skill
+from wikiskill.drafting import from_transcripts as of_logs
+from wikiskill.drafting.from_git import FromGit
+from wikiskill.drafting.rows import Drafted
 from wikiskill.models.budget import Budget
 from wikiskill.models.pool import ModelPool
+from wikiskill.skills.skill import read_skills
+from wikiskill.transcripts.reader import read_logs
 from wikiskill.util.concurrency import block
+
+FROM_GIT, FROM_SKILL = 100, 30
+"""How many tasks, unless `limit` says."""
 
 
 def draft(
     to: str | Path,
     *,
     from_git: str | Path | None = None,
+    from_transcripts: str | Path | Sequence[str | Path] | None = None,
+    from_skill: str | Path | None = None,
     check: str | None = None,
     setup: str = "",
-    limit: int = 100,
+    limit: int | None = None,
     timeout: float = 600,
     progress: Progress | bool = True,
     **settings: Any,
 ) -> Drafted:
-    """Write a task file from a repository's history, or go on with one that was interrupted.
+    """Write or extend a task file, from a repository's history, from logs or from a skill.
 
-    In `check`, `{tests}` stands for the test files that a commit changed. With `optimizer`, that
-    model rewrites each commit's message as a request.
+    In `check`, `{tests}` stands for the test files that a commit changed. `optimizer` is needed for
+    a skill. Otherwise it rewrites a commit's message, or a user's correction.
     """
-    if not from_git or not check:
+    if sum(map(bool, (from_git, from_transcripts, from_skill))) != 1:
+        raise InputError("Give one of --from-git, --from-transcripts and --from-skill.")
+    if bool(from_git) != bool(check):
         raise InputError(
-            "Name a repository and its test command, as in: "
+            "--from-git and --check go together, as in: "
             "wikiskill draft --from-git . --check 'python -m pytest {tests}' --to tasks.csv"
         )
     given = {name: value for name, value in settings.items() if value is not None}
     changes, objects = portable(given, Path.cwd())
-    chosen, shown = Settings().updated(changes), progress_for(progress)
+    chosen, shown, file = Settings().updated(changes), progress_for(progress), Path(to)
     models = ModelPool(chosen, objects, Budget(max_calls=chosen.max_calls))
     optimizer = models.get("optimizer") if chosen.optimizer.spec else None
-    job = FromGit(str(from_git), check, setup, Path(to), limit, timeout, optimizer, shown)
+
+    async def work() -> Drafted:
+        if from_skill:
+            skills, model = read_skills(_existing(from_skill)), models.get("optimizer")
+            return await of_skill.from_skill(skills, file, limit or FROM_SKILL, model, shown)
+        if from_transcripts:
+            is_one = isinstance(from_transcripts, str | Path)
+            paths: Any = [from_transcripts] if is_one else from_transcripts
+            logs = read_logs([Path(path) for path in paths])
+            for line in [*(f"Skipped {problem}" for problem in logs.problems), *logs.notes]:
+                shown.note(line)
+            return await of_logs.from_transcripts(logs, file, limit, optimizer, shown)
+        count = limit or FROM_GIT
+        job = FromGit(str(from_git), check or "", setup, file, count, timeout, optimizer, shown)
+        return await job.run()
 
     async def run() -> Drafted:
         try:
-            return await job.run()
+            return await work()
         finally:
             await models.aclose()
 
     with shown:
         return block(run())
+
+
+def _existing(path: str | Path) -> Path:
+    if not Path(path).exists():
+        raise InputError(f"There is no {path}. Name a skill's folder.")
+    return Path(path)

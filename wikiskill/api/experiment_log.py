@@ -6,7 +6,7 @@ from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.core.record import Files
 from wikiskill.core.settings import Settings
-from wikiskill.evaluation.experiment import EXPERIMENT, Experiment, saved_experiment
+from wikiskill.evaluation.experiment import Experiment, saved_experiment, saving_experiment
 from wikiskill.evaluation.rollouts import Regrading
 from wikiskill.evaluation.user_code import Code, code_names, code_of
 from wikiskill.graders.registry import CORRECTED, TEXT_GRADERS
@@ -72,7 +72,7 @@ class ExperimentLog:
                 code[setting] = (
                     self._saved.code[setting] if self._saved else Code(name="?", digest="")
                 )
-        return saving(EXPERIMENT, self._experiment(self.own_settings, code))
+        return saving_experiment(self.workspace, self._experiment(self.own_settings, code))
 
     def files_after_run(self) -> Files:
         after = self._read_code()

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wikiskill.workspace.merging import ATTRIBUTES
 from wikiskill.util.text import plural
 from wikiskill.workspace import logs
 from wikiskill.api.command_paths import check_command_paths
@@ -64,9 +65,11 @@ class Preparation:
             files |= logs.placing(workspace, self.splits)
         files |= saving_digest(workspace, self.settings)
         if is_new or self.settings.model_dump() != workspace.settings().model_dump():
-            files[FILE_NAME] = self.settings.to_yaml(workspace.read(FILE_NAME))
+            files |= workspace.saving_settings(self.settings)
         if ".wikiskill/" not in workspace.read(".gitignore"):
             files[".gitignore"] = workspace.read(".gitignore") + IGNORED
+        if is_new:
+            files[".gitattributes"] = ATTRIBUTES
         files |= {path: text for path, text in EMPTY_WIKI.items() if not workspace.read(path)}
         if len(self.new_skills):
             files |= workspace.installing(Skills([*workspace.skills(), *self.new_skills]))

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wikiskill.agents.graph import is_graph
 from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.api.experiment_log import ExperimentLog
@@ -117,7 +118,8 @@ def build_components(plan: Preparation, budget: Budget, cache: Cache, learns: bo
         for name, model in models.built.items():
             if model.channel.price is None:
                 raise _unknown_price(model.spec, f"{name}: {{price: {{input: 1, output: 4}}}}")
-        if not components.agent_type.calls_model and plan.settings.agent_price is None:
+        is_priced = components.agent_type.calls_model or is_graph(components.objects.get("agent"))
+        if not is_priced and plan.settings.agent_price is None:
             raise _unknown_price("a run of your agent", "agent_price: {call: 0.01}")
     return components
 

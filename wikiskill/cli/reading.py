@@ -91,13 +91,15 @@ def report(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the whole run as one HTML file."""
+    """Write the whole run as one HTML file, or to FILE.md as a pull request's text."""
+    from wikiskill.report.evidence import evidence
     from wikiskill.report.page import render
 
     workspace = _open(place)
     target = to or workspace.root / "report.html"
     target.parent.mkdir(parents=True, exist_ok=True)
-    target.write_text(render(workspace), encoding="utf-8")
+    text = evidence(workspace) if target.suffix.lower() == ".md" else render(workspace)
+    target.write_text(text, encoding="utf-8")
     show(as_json, {"path": target}, [f"Wrote {target}"])
 
 

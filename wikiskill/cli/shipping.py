@@ -47,4 +47,13 @@ def rollback(
     show(as_json, {"result": message}, [message])
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"export": export, "rollback": rollback}
+def attach(place: WorkspacePath = None, as_json: AsJson = False) -> None:
+    """Make the workspace, with its history, a plain folder of the repository around it."""
+    from wikiskill.workspace import attaching
+    from wikiskill.workspace.layout import Workspace
+
+    message = attaching.attach(Workspace.open(place))
+    show(as_json, {"result": message}, [message])
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"attach": attach, "export": export, "rollback": rollback}

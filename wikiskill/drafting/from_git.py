@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wikiskill.drafting.rows import MODEL_WRITTEN, Drafted
 from wikiskill.core.errors import InputError, ReplyError
 from wikiskill.core.progress import Progress
 from wikiskill.core.record import Record
@@ -18,22 +19,6 @@ from wikiskill.system.hidden_files import put_in_place
 from wikiskill.system.repositories import full_hash, is_url, local_copy
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import one_line, plural
-
-
-class Drafted(Record):
-    """What `draft` returns."""
-
-    file: str
-    tasks: int
-    skipped: dict[str, str]
-    """Each commit that made no task, and why."""
-
-    def lines(self) -> list[str]:
-        reasons = Counter(reason.partition(":")[0] for reason in self.skipped.values())
-        lines = [f"{plural(self.tasks, 'task')} in {self.file}."] if self.tasks else []
-        for reason, count in reasons.most_common():
-            lines.append(f"Skipped {plural(count, 'commit')}, as {reason}.")
-        return lines
 
 
 @dataclass(frozen=True)
@@ -106,7 +91,7 @@ class FromGit:
             "check": command,
             "hidden": ";".join(commit.tests),
             "hidden_root": f"{self.store.name}/{commit.id}",
-        }
+        } | ({"origin": MODEL_WRITTEN} if self.optimizer else {})
 
     @property
     def _log(self) -> Path:

@@ -4,9 +4,13 @@ The rollout cache, the scorecards, `status`, the report and `export` all go by a
 fingerprint. It is worked out from files alone, so that a reader need not run the user's code.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from wikiskill.workspace import portable
+from wikiskill.workspace.layout import saving
+from wikiskill.core.record import Files
 from wikiskill.agents.registry import agent_name, agent_type
 from wikiskill.clients.registry import client_named
 from wikiskill.core.prompts import Prompts
@@ -113,7 +117,20 @@ def setup_of(fingerprint: str, tasks: Sequence[Task], repeats: int) -> str:
 
 def saved_experiment(workspace: Workspace) -> Experiment | None:
     """That of the latest run with the workspace's own settings."""
-    return workspace.record(EXPERIMENT, Experiment)
+    saved = workspace.record(EXPERIMENT, Experiment)
+    return _renamed(saved, portable.absolute, workspace.root) if saved else None
+
+
+def saving_experiment(workspace: Workspace, experiment: Experiment) -> Files:
+    return saving(EXPERIMENT, _renamed(experiment, portable.relative, workspace.root))
+
+
+def _renamed(experiment: Experiment, change: Callable[[str, Path], str], root: Path) -> Experiment:
+    code = {
+        setting: part.model_copy(update={"name": change(part.name, root)})
+        for setting, part in experiment.code.items()
+    }
+    return experiment.model_copy(update={"code": code})
 
 
 def current_experiment(workspace: Workspace) -> Experiment | None:

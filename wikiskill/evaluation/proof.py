@@ -13,7 +13,7 @@ from wikiskill.evaluation.evidence import Evidence
 from wikiskill.evaluation.looks import LOOK_BUDGET, look_budget, result_name, tail_of
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.evaluation.validator import Validator, paired
-from wikiskill.evaluation.warnings import verdict_warnings
+from wikiskill.evaluation.warnings import origin_warnings, verdict_warnings
 from wikiskill.skills.leaks import held_out_warnings
 from wikiskill.skills.skill import Skills
 from wikiskill.workspace.layout import LOOKS, saving
@@ -65,7 +65,8 @@ async def prove(
         failures=len(after.failures),
         categories=_categories(test, before, after),
         warnings=verdict_warnings(before, after, evidence, look)
-        + held_out_warnings(final, test.tasks),
+        + held_out_warnings(final, test.tasks)
+        + origin_warnings(test.tasks),
     )
     files |= {
         **test.saving(Skills(), without),

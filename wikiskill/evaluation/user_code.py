@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from wikiskill.agents.graph import is_graph
 from wikiskill.agents.command import CommandAgent
 from wikiskill.agents.registry import agent_type
 from wikiskill.clients.registry import client_named
@@ -103,6 +104,8 @@ def code_of(
         found = PythonInputs(objects[setting])
         inputs, files = found.values, _digests(sorted(found.files), root)
         old_digest = fingerprints.fingerprint(objects[setting])
+        if is_graph(objects[setting]) and settings.instruction:  # Version 0.1 did not pass it on.
+            old_digest = digest(old_digest, "with the instruction")
     elif name.startswith(COMMAND) or (setting == "agent" and agent_type(settings) is CommandAgent):
         command = name.removeprefix(COMMAND)
         inputs = files = _digests(command_files(command), root)

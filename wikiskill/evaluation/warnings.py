@@ -1,9 +1,14 @@
 """The sentences that qualify a verdict."""
 
+from collections import Counter
+from collections.abc import Sequence
+
+from wikiskill.core.checks import has_own_checks
+from wikiskill.core.task import Task
 from wikiskill.core.history import Scorecard
 from wikiskill.evaluation.evidence import Evidence
 from wikiskill.evaluation.statistics import TIE
-from wikiskill.util.text import plural
+from wikiskill.util.text import one_line, plural
 
 NAMED_TASKS = 5
 
@@ -39,6 +44,18 @@ def verdict_warnings(
                 "results/test/ gives the reasons."
             )
     return warnings
+
+
+def origin_warnings(tasks: Sequence[Task]) -> list[str]:
+    origins = Counter(t.data["origin"] for t in tasks if has_own_checks(t) and "origin" in t.data)
+    if not origins:
+        return []
+    counts = ", ".join(f"{count:,} {one_line(origin, 40)}" for origin, count in origins.items())
+    return [
+        f"Drafted tasks count as model-written, and {origins.total():,} of the {len(tasks):,} test "
+        f"tasks are ({counts}). The verdict is only as true as they are. Clear a row's `origin` "
+        "once you have checked it."
+    ]
 
 
 def _format_warnings(before: Scorecard, after: Scorecard) -> list[str]:

@@ -56,9 +56,6 @@ class Budget:
         while self._could_pass_max_cost(worst or 0) and self.meter.in_flight:
             self._settled.clear()  # A call in flight may turn out cheaper than its worst case.
             await self._settled.wait()
-        self.admit_now(worst)
-
-    def admit_now(self, worst: float | None) -> None:
         if self._could_pass_max_cost(worst or 0):
             cap = self.cost_cap or f"--max-cost {self.max_cost:g}"
             raise BudgetError(f"The next call could pass {cap}.")
@@ -68,9 +65,6 @@ class Budget:
         self.meter.call_started(worst)
 
     async def settle(self, worst: float | None, bill: Bill) -> None:
-        self.settle_now(worst, bill)
-
-    def settle_now(self, worst: float | None, bill: Bill) -> None:
         self.meter.call_ended(worst, bill)
         self._settled.set()
 

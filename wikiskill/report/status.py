@@ -73,8 +73,9 @@ def status(workspace: Workspace) -> Status:
 
 def commits(workspace: Workspace) -> list[dict[str, str]]:
     """Oldest first, so that it reads as a story."""
+    only = ["--", "."] if workspace.git.is_attached else []
     listing = workspace.git.run(
-        "log", "--reverse", "-z", "--no-show-signature", "--format=%h%n%s%n%b"
+        "log", "--reverse", "-z", "--no-show-signature", "--format=%h%n%s%n%b", *only
     )
     entries = (f"{entry}\n\n".split("\n", 2) for entry in listing.split("\0") if entry)
     return [

@@ -1,10 +1,13 @@
-"""The workspace's own repository, which ignores any repository around it."""
+"""The workspace's own repository, or the user's if that tracks the workspace as a folder."""
 
+import contextlib
 import os
+from functools import cached_property
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from wikiskill.core.settings import FILE_NAME
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.util.text import one_line
 
@@ -35,14 +38,30 @@ class Git:
         self.lock_descriptor: int | None = None
         """Inherited by each git process, so that one which outlives us still holds the lock."""
 
+    @property
+    def is_attached(self) -> bool:
+        return not (self.root / ".git").exists() and self._prefix != ""
+
+    @cached_property
+    def _prefix(self) -> str:
+        """The workspace's path in the repository around it, if that tracks it."""
+        with contextlib.suppress(RunError):
+            return str(self._run({}, "ls-files", "--full-name", "-z", FILE_NAME)).removesuffix(
+                f"{FILE_NAME}\0"
+            )
+        return ""
+
     def run(self, *arguments: str, **options: Any) -> Any:
+        own = {"GIT_DIR": str(self.root / ".git"), "GIT_WORK_TREE": str(self.root)}
+        return self._run({} if self.is_attached else own, *arguments, **options)
+
+    def _run(self, place: dict[str, str], *arguments: str, **options: Any) -> Any:
         inherited = [
             name for name in os.environ if name.startswith("GIT_") and "CONFIG" not in name
         ]
         env = {
             **{name: None for name in inherited if name != "GIT_EXEC_PATH"},
-            "GIT_DIR": str(self.root / ".git"),
-            "GIT_WORK_TREE": str(self.root),
+            **place,
             "GIT_LITERAL_PATHSPECS": "1",
             "GIT_OPTIONAL_LOCKS": "0",
         }
@@ -62,6 +81,8 @@ class Git:
             ) from None
 
     def init(self) -> None:
+        if self.is_attached or (self.root / ".git").is_file():  # A file marks a worktree.
+            return
         if not all((self.root / ".git" / part).exists() for part in ("HEAD", "objects", "refs")):
             self.run("init", "--quiet", "--initial-branch=main", "--template=")
 
@@ -72,7 +93,8 @@ class Git:
 
     def changed(self, paths: Iterable[str]) -> list[str]:
         listing = self.run("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *paths)
-        return [entry[3:] for entry in listing.split("\0") if entry]
+        prefix = self._prefix if self.is_attached else ""
+        return [entry[3:].removeprefix(prefix) for entry in listing.split("\0") if entry]
 
     def commit(self, paths: Iterable[str], message: str, as_user: bool = False) -> None:
         scratch = self.root / ".wikiskill"
@@ -80,7 +102,9 @@ class Git:
         (scratch / "message").write_text(message.replace("\0", ""), encoding="utf-8")
         with (scratch / "paths").open("rb") as listing:
             self.run("update-index", "--add", "--remove", "-z", "--stdin", istream=listing)
-        if self.run("diff", "--cached", "--name-only", "--no-ext-diff"):
+        # What the user has staged elsewhere in their repository stays out of our commits.
+        only = ["--", "."] if self.is_attached else []
+        if self.run("diff", "--cached", "--name-only", "--no-ext-diff", *only):
             identity = self._user() if as_user else _IDENTITY
             who = [
                 part for key, value in identity.items() for part in ("-c", f"user.{key}={value}")
@@ -92,6 +116,7 @@ class Git:
                 "--cleanup=whitespace",
                 "--file",
                 str(scratch / "message"),
+                *only,
             )
 
     def _user(self) -> dict[str, str]:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from wikiskill.workspace import portable
+from wikiskill.workspace.merging import check_no_conflict
 from wikiskill.skills.authorship import removed_lines
 from wikiskill.core.errors import InputError
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Veto, Waiting
@@ -63,6 +65,8 @@ class Workspace(Store):
         """Refuse a folder that is somebody's project: we would commit to it and overwrite it."""
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"{self.root} is a file. Name a folder for the workspace with -w DIR.")
+        if self.exists:
+            check_no_conflict(self.root)
         ours = any(
             (self.root / mark).exists() for mark in (".wikiskill/lock", "wiki/skill-impact.md")
         )
@@ -78,7 +82,17 @@ class Workspace(Store):
             )
 
     def settings(self) -> Settings:
-        return read_settings(self.root / FILE_NAME) if self.exists else Settings()
+        saved = read_settings(self.root / FILE_NAME) if self.exists else Settings()
+        return self._with_paths(saved, portable.absolute)
+
+    def saving_settings(self, settings: Settings) -> Files:
+        portable_settings = self._with_paths(settings, portable.relative)
+        return {FILE_NAME: portable_settings.to_yaml(self.read(FILE_NAME))}
+
+    def _with_paths(self, settings: Settings, change: Callable[[str, Path], str]) -> Settings:
+        names = {setting: getattr(settings, setting) or "" for setting in portable.SETTINGS}
+        changed = {setting: change(name, self.root) for setting, name in names.items()}
+        return settings.model_copy(update={s: n for s, n in changed.items() if n != names[s]})
 
     def splits(self, folder: str = "tasks") -> dict[Split, list[Task]]:
         found = {split: self.records(f"{folder}/{split}.jsonl", Task) for split in SPLITS}

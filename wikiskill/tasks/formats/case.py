@@ -35,6 +35,9 @@ class Case:
     data: dict[str, Any] = field(default_factory=dict)
     split: str = ""
     group: str = ""
+    category: str = ""
+    origin: str = ""
+    """Where it came from, if no person wrote it."""
     ignored: list[str] = field(default_factory=list)
     """What cannot be honoured, where the rest of the case still means something."""
     obstacles: list[str] = field(default_factory=list)
@@ -50,6 +53,7 @@ class Case:
             id=cell_text(row.get("id")),
             split=cell_text(row.get("split")),
             group=cell_text(row.get("split_group")),
+            origin=cell_text(row.get("origin")),
         )
 
     def why_unusable(self) -> list[str]:
@@ -103,6 +107,8 @@ def _task(case: Case, source: TaskSource) -> Task:
     files, hidden = stored(case.files), stored(case.hidden)
     data = Checks(checks=case.checks, threshold=case.threshold).as_data()
     data |= case.chat.as_data() | case.data
+    if case.origin:
+        data["origin"] = case.origin
     if len(case.answers) > 1:
         data["answers"] = case.answers
     return Task(
@@ -113,6 +119,7 @@ def _task(case: Case, source: TaskSource) -> Task:
         hidden=hidden,
         data=data,
         group=case.group,
+        category=case.category,
     )
 
 

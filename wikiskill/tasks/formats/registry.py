@@ -8,6 +8,7 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.tasks.formats import (
+    drafted,
     harbor,
     inspect_ai,
     intercode,
@@ -36,6 +37,7 @@ TABLE_FORMATS = {
     "a trigger set": (triggers.fits, triggers.cases),
     "promptfoo tests": (promptfoo_tests.fits, promptfoo_tests.cases),
     "a skill's evals": (skill_evals.fits, skill_evals.cases),
+    "tasks with assertions": (drafted.fits, drafted.cases),
     "OpenAI evals": (openai_evals.fits, openai_evals.cases),
     "inspect_ai samples": (inspect_ai.fits, inspect_ai.cases),
     "InterCode's ctf tasks": (intercode.is_ctf, intercode.ctf_cases),

@@ -13,7 +13,7 @@ from wikiskill.tasks.formats.chat import Chat
 from wikiskill.tasks.formats.commits import Commits
 from wikiskill.tasks.table import Table, cell_text
 
-COLUMNS = ("repo", "commit", "setup", "check", "hidden", "hidden_root")
+COLUMNS = ("repo", "commit", "setup", "check", "hidden", "hidden_root", "origin")
 
 
 def fits(table: Table, folder: Path, settings: Settings) -> bool:
