@@ -4,8 +4,8 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.agents.graph import Graph, is_graph
 from wikiskill.agents import Agent, AgentInputs
+from wikiskill.agents.graph import Graph, is_graph
 from wikiskill.core.errors import InputError, TaskError, WikiskillError
 from wikiskill.core.plugins import wants_context
 from wikiskill.core.settings import Price
@@ -32,7 +32,9 @@ class PythonAgent(Agent):
     @classmethod
     def build(cls, inputs: AgentInputs) -> Agent:
         target = inputs.target() if isinstance(inputs.target, type) else inputs.target
-        return cls(target, inputs.models.budget, inputs.settings.agent_price, inputs.settings.instruction)
+        return cls(
+            target, inputs.models.budget, inputs.settings.agent_price, inputs.settings.instruction
+        )
 
     async def attempt(self, context: Context, skills: Skills) -> Attempt:
         try:

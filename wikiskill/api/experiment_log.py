@@ -12,7 +12,7 @@ from wikiskill.evaluation.user_code import Code, code_names, code_of
 from wikiskill.graders.registry import CORRECTED, TEXT_GRADERS
 from wikiskill.models.limits import is_small
 from wikiskill.tasks.labels import told_labels
-from wikiskill.workspace.layout import Workspace, saving
+from wikiskill.workspace.layout import Workspace
 
 
 @dataclass

@@ -4,9 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from wikiskill.workspace.merging import ATTRIBUTES
-from wikiskill.util.text import plural
-from wikiskill.workspace import logs
 from wikiskill.api.command_paths import check_command_paths
 from wikiskill.api.options import portable
 from wikiskill.api.skill_evals import evals_of, skill_of
@@ -29,8 +26,11 @@ from wikiskill.tasks.audit import audit
 from wikiskill.tasks.labels import known_labels
 from wikiskill.tasks.reader import TaskSource
 from wikiskill.tasks.splits import Splits, content_key, split_tasks
+from wikiskill.util.text import plural
 from wikiskill.wiki.pages import EMPTY_WIKI
+from wikiskill.workspace import logs
 from wikiskill.workspace.layout import RETIRED, Workspace, saving_tasks
+from wikiskill.workspace.merging import ATTRIBUTES
 from wikiskill.workspace.store import IGNORED
 from wikiskill.workspace.task_file import saving_digest
 

@@ -36,7 +36,9 @@ def decide(place: Path | None, veto: str | None) -> str:
     with workspace.locked():
         workspace.adopt_edits()
         if (waiting := workspace.waiting()) is None:
-            raise InputError("No candidate waits for a review. `wikiskill evolve --review` finds one.")
+            raise InputError(
+                "No candidate waits for a review. `wikiskill evolve --review` finds one."
+            )
         iteration, files = waiting.iteration, {WAITING: None}
         before, after = workspace.skills(), workspace.version(iteration.candidate)
         if veto is not None:

@@ -4,27 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from wikiskill.api.importing import import_logs
-from wikiskill.core.history import Veto
-from wikiskill.util.redact import Redactor
-from wikiskill.wiki.hand_edits import keeping_hand_edits
-from wikiskill.wiki.steering import has_edit, veto_of
-from wikiskill.workspace.layout import VETOES
 from wikiskill.core.errors import InputError
-from wikiskill.core.history import Iteration
+from wikiskill.core.history import Iteration, Veto
 from wikiskill.core.record import Files
-from wikiskill.core.trace import Trace
 from wikiskill.evaluation.claims import current_proof
 from wikiskill.learning import pruning
 from wikiskill.report.readme import readme
 from wikiskill.skills.skill import Skills
 from wikiskill.system.terminal import for_stderr
-from wikiskill.transcripts.reader import read_transcripts
 from wikiskill.util.concurrency import block
 from wikiskill.util.json_text import to_json
+from wikiskill.util.redact import Redactor
 from wikiskill.util.text import plural
 from wikiskill.wiki.compaction import compacting
+from wikiskill.wiki.hand_edits import keeping_hand_edits
 from wikiskill.wiki.pages import Wiki
-from wikiskill.workspace.layout import EFFECTS, Workspace, saving
+from wikiskill.wiki.steering import has_edit, veto_of
+from wikiskill.workspace.layout import EFFECTS, VETOES, Workspace
 
 
 def compact(place: Path | None) -> str:

@@ -11,7 +11,6 @@ from wikiskill.cli.output import AsJson, show, warn
 from wikiskill.cli.settings import with_settings
 from wikiskill.core.errors import InputError
 
-
 _REMEDIES = {
     "commit": "--check has to pass in a fresh checkout, after --setup, and to test that "
     "checkout's code rather than an installed copy.",
@@ -41,7 +40,10 @@ def draft(
     setup: Annotated[
         str, typer.Option(metavar="COMMAND", help="Prepares a checkout, before the agent starts.")
     ] = "",
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop at N tasks. Default: 100 from git, 30 from a skill.")] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Default: 100 from git, 30 from a skill."),
+    ] = None,
     timeout: Annotated[
         float, typer.Option(min=1, metavar="SECONDS", help="For one run of the check.")
     ] = 600,
@@ -65,7 +67,9 @@ def draft(
     if not result.tasks:
         warn("\n".join(result.lines()))
         raise InputError(f"No {result.source} made a task. {_REMEDIES[result.source]}")
-    following = f"Next: read it, then run wikiskill evolve --tasks {shlex.quote(str(to))} --agent AGENT"
+    following = (
+        f"Next: read it, then run wikiskill evolve --tasks {shlex.quote(str(to))} --agent AGENT"
+    )
     show(as_json, result, [*result.lines(), following])
 
 

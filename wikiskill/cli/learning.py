@@ -62,7 +62,9 @@ def evolve(
         lines.append(f"The skills add about {result.skill_tokens:,} tokens to each call.")
     for task, reason in result.suspect_answers.items():
         lines.append(f"Check the answer of task {task}, which looks wrong. {reason}")
-    lines += [f"An edit removed or changed a line of yours. {line}" for line in result.removed_lines]
+    lines += [
+        f"An edit removed or changed a line of yours. {line}" for line in result.removed_lines
+    ]
     if result.stopped == "strategy" and result.iterations:
         lines.append("It stopped early, as it had nothing left to try.")
     if result.stopped == "budget":

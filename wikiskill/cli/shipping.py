@@ -56,4 +56,8 @@ def attach(place: WorkspacePath = None, as_json: AsJson = False) -> None:
     show(as_json, {"result": message}, [message])
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"attach": attach, "export": export, "rollback": rollback}
+COMMANDS: dict[str, Callable[..., None]] = {
+    "attach": attach,
+    "export": export,
+    "rollback": rollback,
+}

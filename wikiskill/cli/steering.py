@@ -41,7 +41,10 @@ def review(
         message = steering.decide(place, because if reject else None)
         show(as_json, {"result": message}, [message, f"Next: {command('evolve', place)}"])
     elif found := review_of(Workspace.open(place)):
-        choices = command("review --accept", place), command("review --reject --because TEXT", place)
+        choices = (
+            command("review --accept", place),
+            command("review --reject --because TEXT", place),
+        )
         show(as_json, found, [*found.lines(), f"Next: {', or '.join(choices)}"])
     else:
         show(as_json, {"iteration": None}, ["No candidate waits for a review."])

@@ -5,7 +5,7 @@ import re
 from wikiskill.core.trace import Trace
 
 _CORRECTING = re.compile(
-    r"(?i)^\W*(?:no(?:pe)?\b(?!\W+(?:thank|problem|worries|need|more|further|that's all|that is all))"
+    r"(?i)^\W*(?:no(?:pe)?\b(?!\W+(?:thank|problem|worries|need|more|further|that.{1,3} all))"
     r"|wrong\b|incorrect\b|actually\b|correction\b)"
     r"|\b(?:that|this|it|you)(?:'s|\u2019s|'re| is| was| are) (?:\w+ )?"
     r"(?:wrong|incorrect|mistaken|not (?:right|correct|true|what))"

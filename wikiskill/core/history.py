@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from wikiskill.core.record import Record
 from wikiskill.core.trace import Trace
 from wikiskill.util.hashing import digest
-from wikiskill.core.record import Record
 
 Verdict = Literal["accepted", "rejected", "no_action", "invalid"]
 

@@ -1,24 +1,22 @@
 """Tasks from the commits whose tests fail before them and pass after."""
 
 import os
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wikiskill.drafting.rows import MODEL_WRITTEN, Drafted
 from wikiskill.core.errors import InputError, ReplyError
 from wikiskill.core.progress import Progress
-from wikiskill.core.record import Record
 from wikiskill.drafting import history, task_file
 from wikiskill.drafting.history import Commit
 from wikiskill.drafting.rewording import as_request
+from wikiskill.drafting.rows import MODEL_WRITTEN, Drafted
 from wikiskill.drafting.trial import SkippedError, check_for, verify
 from wikiskill.models.model import Model
 from wikiskill.system.hidden_files import put_in_place
 from wikiskill.system.repositories import full_hash, is_url, local_copy
 from wikiskill.util.hashing import digest
-from wikiskill.util.text import one_line, plural
+from wikiskill.util.text import one_line
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ async def from_skill(
     file, skipped = Rows(to), {}
     first, wanted = len(file.done), max(limit - len(file.rows), 0)
     progress.stage("Writing tasks", wanted)
-    for number, (skill, rule) in islice(enumerate(cycle(rules)), first, first + TRIES_A_TASK * wanted):
+    for number, (skill, rule) in islice(
+        enumerate(cycle(rules)), first, first + TRIES_A_TASK * wanted
+    ):
         if len(file.rows) >= limit:
             break
         style = STYLES[(number // len(rules) + number % len(rules)) % len(STYLES)]

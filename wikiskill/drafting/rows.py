@@ -49,7 +49,9 @@ class Rows:
     def has(self, text: str) -> bool:
         return fold(text) in self._inputs
 
-    def add(self, name: str, text: str, answer: str, assertions: Sequence[str], origin: str) -> None:
+    def add(
+        self, name: str, text: str, answer: str, assertions: Sequence[str], origin: str
+    ) -> None:
         lines = "\n".join(one_line(assertion, 4000) for assertion in assertions)
         row = {"id": name, "input": text, "answer": answer, "assertions": lines, "origin": origin}
         self.rows.append(row)

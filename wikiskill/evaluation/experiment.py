@@ -8,13 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wikiskill.workspace import portable
-from wikiskill.workspace.layout import saving
-from wikiskill.core.record import Files
 from wikiskill.agents.registry import agent_name, agent_type
 from wikiskill.clients.registry import client_named
 from wikiskill.core.prompts import Prompts
-from wikiskill.core.record import Record
+from wikiskill.core.record import Files, Record
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
 from wikiskill.evaluation.user_code import Code, code_names, code_of, is_object
@@ -24,7 +21,8 @@ from wikiskill.models.limits import is_small
 from wikiskill.models.model import fingerprint_of
 from wikiskill.tasks.labels import known_labels
 from wikiskill.util.hashing import digest
-from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace import portable
+from wikiskill.workspace.layout import Workspace, saving
 
 EXPERIMENT = "results/experiment.json"
 SCORED_SETTINGS = {

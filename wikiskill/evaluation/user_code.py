@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from wikiskill.agents.graph import is_graph
 from wikiskill.agents.command import CommandAgent
+from wikiskill.agents.graph import is_graph
 from wikiskill.agents.registry import agent_type
 from wikiskill.clients.registry import client_named
 from wikiskill.core import plugins

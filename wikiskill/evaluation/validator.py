@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import takewhile
 from statistics import fmean
 
-from wikiskill.workspace.answers import saving_answers
 from wikiskill.core.history import Scorecard
 from wikiskill.core.record import Files
 from wikiskill.core.task import Split, Task
@@ -18,6 +17,7 @@ from wikiskill.evaluation.statistics import Paired, win_chance
 from wikiskill.graders.form import right_in_substance
 from wikiskill.skills.skill import Skills
 from wikiskill.util.concurrency import each
+from wikiskill.workspace.answers import saving_answers
 from wikiskill.workspace.layout import Workspace, saving, saving_version, scorecard_path
 
 FUTILE_BELOW = 0.05

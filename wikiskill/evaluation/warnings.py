@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wikiskill.core.checks import has_own_checks
-from wikiskill.core.task import Task
 from wikiskill.core.history import Scorecard
+from wikiskill.core.task import Task
 from wikiskill.evaluation.evidence import Evidence
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.util.text import one_line, plural

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from wikiskill.learning.log_reading import ReadsLogs, read_logs
 from wikiskill.core.errors import BudgetError, ContentRefusedError, ReplyError
 from wikiskill.core.history import CurationRecord, Iteration, Scorecard, Waiting
 from wikiskill.core.record import Files
@@ -19,6 +18,7 @@ from wikiskill.evaluation.proof import prove
 from wikiskill.evaluation.validator import Validator
 from wikiskill.evaluation.warnings import degenerate_warning
 from wikiskill.learning.controls import CONTROLS, control_skills
+from wikiskill.learning.log_reading import ReadsLogs, read_logs
 from wikiskill.learning.recorder import Recorder
 from wikiskill.learning.reserve import Reserve
 from wikiskill.learning.trial import Decision, Trial
@@ -67,7 +67,11 @@ class Loop:
         except BudgetError as error:
             stopped, detail = "budget", str(error)
         made = self.recorder.history[earlier:] or self.recorder.history
-        if stopped not in ("budget", "review") and made and all(i.verdict == "invalid" for i in made):
+        if (
+            stopped not in ("budget", "review")
+            and made
+            and all(i.verdict == "invalid" for i in made)
+        ):
             stopped = "invalid"
             detail = f"Every proposal was invalid. {made[-1].reason}"
         held = self.reserve.release()
@@ -76,7 +80,7 @@ class Loop:
         final = self.workspace.skills()
         baseline, best = self.validator.saved(self.start), self.validator.saved(final)
         try:
-            if best and stopped != "review":  # A look at the test split is too dear to spend yet.
+            if best and stopped != "review":  # Looks at the test split are few.
                 controls = {}
                 if self.settings.controls:
                     # Pasted examples get the layout that learning found best for this agent.

@@ -1,9 +1,9 @@
 """Take each rule out in turn, and find the shortest skills that validate no lower."""
 
-from wikiskill.skills.keeping import kept_blocks
 from wikiskill.core.record import Files, Record
 from wikiskill.evaluation.statistics import TIE
 from wikiskill.evaluation.validator import Validator
+from wikiskill.skills.keeping import kept_blocks
 from wikiskill.skills.rules import rules_of, without
 from wikiskill.skills.skill import Skills, diff
 from wikiskill.util.text import one_line

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from wikiskill.wiki.hand_edits import keeping_hand_edits
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Waiting
 from wikiskill.core.record import Files
 from wikiskill.core.results import Proof
@@ -14,6 +13,7 @@ from wikiskill.skills.skill import Skills
 from wikiskill.strategies import Findings, Proposal
 from wikiskill.util.text import one_line, plural
 from wikiskill.wiki import compaction
+from wikiskill.wiki.hand_edits import keeping_hand_edits
 from wikiskill.wiki.pages import Wiki
 from wikiskill.wiki.verdicts import headline, recording
 from wikiskill.workspace.layout import (
@@ -21,8 +21,8 @@ from wikiskill.workspace.layout import (
     ITERATIONS,
     LOG_BATCHES,
     SPEND,
-    WAITING,
     START,
+    WAITING,
     Workspace,
     saving,
     saving_version,
@@ -89,7 +89,9 @@ class Recorder:
 
     def waits(self, waiting: Waiting, files: Files) -> None:
         iteration = waiting.iteration
-        title = f"Iteration {iteration.number}: waits for review (validation {iteration.score_text})"
+        title = (
+            f"Iteration {iteration.number}: waits for review (validation {iteration.score_text})"
+        )
         self.commit({**files, **saving(WAITING, waiting)}, f"{title}\n\n{iteration.summary}")
 
     def curated_traces(self, number: int, strategy: str) -> list[Trace] | None:

@@ -28,9 +28,11 @@ class Side(Record):
         if not self.traces:
             yield "  Its answer was not kept. `wikiskill eval --fresh` makes a new one."
         for trace in self.traces:
-            parts = [(step.kind, step.text) for step in trace.steps]
+            parts: list[tuple[str, str]] = [(step.kind, step.text) for step in trace.steps]
             parts += [("answer", trace.answer), ("feedback", trace.failure or trace.feedback)]
-            yield from (f"  [{kind}] {text}".replace("\n", "\n    ") for kind, text in parts if text)
+            yield from (
+                f"  [{kind}] {text}".replace("\n", "\n    ") for kind, text in parts if text
+            )
 
 
 class Answers(Record):
@@ -77,8 +79,10 @@ def show(workspace: Workspace, name: str) -> Answers:
 def held_out(workspace: Workspace, split: Split) -> list[Answers]:
     """The starting skills against today's, under the latest set-up that scored either."""
     versions = workspace.starting_skills().version, workspace.skills().version
-    records = workspace.looks() if split == "test" else workspace.iterations()
-    setups = [record.setup for record in reversed(records)]
+    if split == "test":
+        setups = [look.setup for look in reversed(workspace.looks())]
+    else:
+        setups = [iteration.setup for iteration in reversed(workspace.iterations())]
     if experiment := current_experiment(workspace):
         tasks = workspace.splits().get(split, [])
         setups.insert(0, setup_of(experiment.fingerprint, tasks, workspace.settings().repeats))
@@ -112,8 +116,8 @@ def _trained(workspace: Workspace, task: Task) -> Answers:
         for name in (n for n in curation.traces if n.startswith(start) and n not in sides):
             if (trace := workspace.trace(name)) and trace.task == task.id:
                 sides[name] = _side(f"In iteration {curation.iteration}", [trace])
-    first, *later = [*sides.values()] or [None]
-    return _answers(task, "train", first, later[-1] if later else None)
+    found = list(sides.values())
+    return _answers(task, "train", found[0] if found else None, found[-1] if found[1:] else None)
 
 
 def _side(label: str, traces: Sequence[Trace]) -> Side:

@@ -3,6 +3,8 @@
 import base64
 import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from wikiskill.report.answers import Answers, held_out
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.claims import current_proof, why_untested
 from wikiskill.evaluation.summary import describe
@@ -23,9 +26,20 @@ from wikiskill.wiki.graph import Node, rule_node
 from wikiskill.wiki.pages import Wiki, resolve
 from wikiskill.workspace.layout import Workspace
 
-MOST_TRACES, MOST_TASKS = 400, 100
+MOST_TRACES, SHOWN_CHARS = 400, 4000
 
 _TEMPLATES = Path(__file__).parent / "templates"
+
+
+@dataclass
+class Room:
+    """The characters that the page may still spend on the whole of long texts."""
+
+    left: int = 20_000_000
+
+    def take(self, text: str) -> bool:
+        self.left -= len(text)
+        return self.left >= 0
 
 
 def render(workspace: Workspace) -> str:
@@ -57,7 +71,7 @@ def render(workspace: Workspace) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.filters.update(anchor=anchor, one_line=one_line, clip=clip)
+    jinja.filters.update(anchor=anchor, one_line=one_line, clip=clip, steps=_steps)
     return jinja.get_template("report.html").render(
         name=workspace.root.name,
         settings=workspace.settings(),
@@ -78,8 +92,18 @@ def render(workspace: Workspace) -> str:
             )
             for skill in workspace.skills()
         ],
-        tasks={task.id: task for task in workspace.splits().get("test", [])},
-        most_tasks=MOST_TASKS,
+        tasks=_tasks(workspace),
+        failures_of=cache(explainer.failures_by_iteration),
+        origins={
+            name: f"iteration {curation.iteration}"
+            for curation in reversed(workspace.curations())
+            for name in curation.traces
+        },
+        date=workspace.git.run("log", "-1", "--no-show-signature", "--format=%cs", "--", "."),
+        waiting=workspace.waiting(),
+        removed_lines=workspace.removed_lines(),
+        shown_chars=SHOWN_CHARS,
+        room=Room(),
         pages={path: _markdown(path, text, anchors) for path, text in pages.items()},
         traces=traces,
         graph=explainer.graph,
@@ -96,6 +120,16 @@ def anchor(name: str) -> str:
     return f"at-{digest(name)[:10]}"
 
 
+def _tasks(workspace: Workspace) -> list[Answers]:
+    tasks = held_out(workspace, "test") + held_out(workspace, "validation")
+    scored = [task for task in tasks if task.before or task.after]
+    return sorted(scored, key=lambda task: task.change)
+
+
+def _steps(trace: Trace) -> str:
+    return "\n".join(f"[{step.kind}] {step.text}" for step in trace.steps)
+
+
 def _traces(workspace: Workspace, cited: list[str]) -> list[Trace]:
     latest = [name for curation in workspace.curations()[-1:] for name in curation.traces]
     names = list(dict.fromkeys([*cited, *latest]))[:MOST_TRACES]
@@ -104,10 +138,10 @@ def _traces(workspace: Workspace, cited: list[str]) -> list[Trace]:
 
 def _markdown(path: str, text: str, anchors: Mapping[str, str]) -> Markup:
     """No HTML, no images, and no link that leaves the page."""
-    parser = (
-        MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
-    )
-    tokens = parser.parse(clip(text, 60_000))
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    # Pages quote code without marking it, and `__init__.py` or `a*b*c` must read as written.
+    parser.disable(["image", "autolink", "emphasis", "escape", "entity"])
+    tokens = parser.parse(text)
     for token in (part for block in tokens for part in [block, *(block.children or ())]):
         if token.type == "link_open":
             found: dict[str, Any] = {"href": anchors.get(resolve(path, str(token.attrs["href"])))}

@@ -59,6 +59,7 @@ class Explainer:
         self.workspace = workspace
         self.graph = provenance(Wiki(workspace))
         self._trace = cache(self.workspace.trace)
+        self._curations = workspace.curations()
         self.rules = [node for node in self.graph if node[0] == "rule"]
         measured = json.loads(self.workspace.read(EFFECTS) or "{}")
         self._effects: dict[str, float] = measured.get(self.workspace.skills().version, {})
@@ -95,6 +96,20 @@ class Explainer:
             rejected=[other for other in others if other.verdict == "rejected"],
             effect=self._effects.get(node[1]),
         )
+
+    def failures_by_iteration(self, pattern: str) -> dict[str, list[Trace]]:
+        """A page's counts are of one iteration, and its traces are of all that touched it."""
+        page = self.graph.nodes["pattern", pattern]["pattern"]
+        failed = [trace for trace in self._traces(page) if not trace.passed]
+        groups = {}
+        for curation in reversed(self._curations):
+            if pattern in curation.patterns:
+                groups[f"iteration {curation.iteration}"] = [
+                    trace for trace in failed if trace.id in curation.traces
+                ]
+        listed = {trace.id for group in groups.values() for trace in group}
+        groups["other traces"] = [trace for trace in failed if trace.id not in listed]
+        return {name: group for name, group in groups.items() if group}
 
     def _closest(self, rule: str, pages: list[Pattern]) -> list[Pattern]:
         """A proposal may address several patterns, and a rule usually comes from one of them."""

@@ -5,8 +5,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Protocol
 
-from wikiskill.skills.keeping import kept_blocks
-from wikiskill.wiki import steering
 from wikiskill.core.history import CurationRecord, Iteration
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.record import Files
@@ -15,8 +13,10 @@ from wikiskill.core.task import Task
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.rollouts import TrainingRollouts
 from wikiskill.models.model import Model
+from wikiskill.skills.keeping import kept_blocks
 from wikiskill.skills.skill import Skills
 from wikiskill.util.hashing import digest
+from wikiskill.wiki import steering
 from wikiskill.wiki.pages import Wiki
 
 STRATEGIES = {

@@ -7,15 +7,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from wikiskill.skills.keeping import kept_blocks
-from wikiskill.wiki.steering import has_edit
 from wikiskill.core.errors import ReplyError
 from wikiskill.skills.changes import dropped_lines, lines_of, placeholders, repetition
 from wikiskill.skills.files import Executable, is_in_evals
+from wikiskill.skills.keeping import kept_blocks
 from wikiskill.skills.skill import SCHEMA_FILE, SKILL_FILE, Skill, Skills
 from wikiskill.skills.state_schema import parse_schema
 from wikiskill.strategies import Proposal, Turn
 from wikiskill.util.text import fold, one_line, slug
+from wikiskill.wiki.steering import has_edit
 
 # A model must not grant its own skill tools or hooks in the user's agent.
 USERS_KEYS = ("allowed-tools", "hooks")

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 
+from wikiskill.system.time_left import TimeLeft
 from wikiskill.core.history import Iteration
 from wikiskill.core.progress import Progress
 from wikiskill.core.results import Usage
@@ -42,6 +43,7 @@ class Plain(Progress):
         self._name = name
         self._total = total or 0
         self._done = 0
+        self._left = TimeLeft(self._total)
         self._began = self._last_printed = time.monotonic()
         if name and total != 0:
             self.note(f"{name} ({total} tasks)" if total else name)
@@ -49,10 +51,11 @@ class Plain(Progress):
     def advance(self) -> None:
         self._done += 1
         now = time.monotonic()
+        self._left.advance(now - self._began)
         if now - self._last_printed > HEARTBEAT_SECONDS:
             self._last_printed = now
-            left = (now - self._began) / self._done * (self._total - self._done)
-            self.note(f"  {self._done}/{self._total}, about {left:.0f} s left; {self._usage.text}")
+            where = ", ".join(filter(None, [f"{self._done}/{self._total}", self._left.text]))
+            self.note(f"  {where}; {self._usage.text}")
 
     def spent(self, usage: Usage) -> None:
         self._usage = usage
@@ -79,7 +82,7 @@ class Live(Progress):
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(16),
             bars.TaskProgressColumn("{task.completed:.0f}/{task.total:.0f}"),
-            bars.TimeRemainingColumn(compact=True),
+            bars.TextColumn("{task.fields[left]}", style="cyan", markup=False),
             bars.TextColumn("{task.fields[spent]}", style="dim", markup=False),
             console=self._console,
             transient=True,
@@ -100,11 +103,14 @@ class Live(Progress):
     def stage(self, name: str, total: int | None = None) -> None:
         for old in self._bars.task_ids:
             self._bars.remove_task(old)
-        self._bars.add_task(name, total=total, spent=self._spent)
+        self._bars.add_task(name, total=total, spent=self._spent, left="")
+        self._left = TimeLeft(total or 0)
         self._bars.start()
 
     def advance(self) -> None:
-        self._bars.advance(self._bars.task_ids[-1])
+        task = self._bars.tasks[-1]
+        self._left.advance(task.elapsed or 0)
+        self._bars.update(task.id, advance=1, left=self._left.text)
 
     def spent(self, usage: Usage) -> None:
         self._spent = usage.text

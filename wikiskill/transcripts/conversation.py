@@ -35,5 +35,3 @@ class Conversation(Transcript):
             self.say(text)
         elif role == "tool":
             self.observe(text)
-
-

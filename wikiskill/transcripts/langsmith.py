@@ -16,7 +16,9 @@ def read_langsmith(records: list[Any]) -> Iterator[Conversation]:
     by_id = {run["id"]: run for run in _runs(records)}
     trace_of = {name: run.get("trace_id") or name for name, run in by_id.items()}
     runs, ratings = defaultdict(list), defaultdict(list)
-    for run in sorted(by_id.values(), key=lambda r: r.get("dotted_order") or r.get("start_time", "")):
+    for run in sorted(
+        by_id.values(), key=lambda r: r.get("dotted_order") or r.get("start_time", "")
+    ):
         runs[trace_of[run["id"]]].append(run)
     for record in records:
         if "run_type" not in record:
@@ -24,7 +26,7 @@ def read_langsmith(records: list[Any]) -> Iterator[Conversation]:
             ratings[trace or record.get("run_id")].append(_rating(record))
     for trace, members in runs.items():
         seen = conversation_of([_run(run) for run in members])
-        seen.ratings = ratings.pop(trace, None) or _averages(members[0])
+        seen.ratings = ratings.pop(trace, []) or _averages(members[0])
         yield seen
     yield from (Conversation(ratings=unmatched) for unmatched in ratings.values())
 
@@ -54,7 +56,9 @@ def _rating(feedback: dict[str, Any]) -> Rating:
 
 
 def _averages(run: dict[str, Any]) -> list[Rating]:
-    return [Rating(name, stats.get("avg")) for name, stats in (run.get("feedback_stats") or {}).items()]
+    return [
+        Rating(name, stats.get("avg")) for name, stats in (run.get("feedback_stats") or {}).items()
+    ]
 
 
 def _matches(records: list[Any]) -> bool:

@@ -54,7 +54,9 @@ def _read_message(message: dict[str, Any], seen: Conversation) -> None:
         seen.speak(role, as_text(content))
     else:
         blocks = [{"type": "text", "text": b} if isinstance(b, str) else b for b in content]
-        seen.read_blocks([block for block in blocks if block["type"] in ("tool_result", "thinking")])
+        seen.read_blocks(
+            [block for block in blocks if block["type"] in ("tool_result", "thinking")]
+        )
         texts = [b.get("text") or b.get("refusal") or "" for b in blocks if b["type"] in _TEXTS]
         seen.speak(role, "\n".join(texts).strip())
         if not calls:  # LangChain lists Anthropic's calls in both places.

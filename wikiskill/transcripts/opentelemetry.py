@@ -10,20 +10,21 @@ from wikiskill.transcripts.format import Format, keys_of
 from wikiskill.transcripts.openinference import IS_ROOT, SPAN_KIND, read_openinference
 from wikiskill.transcripts.ratings import Rating
 
-
 _EVALUATION = "gen_ai.evaluation."
 
 
 def read_telemetry(records: list[Any]) -> Iterator[Conversation]:
     """One conversation for each trace."""
-    traces = defaultdict(list)
+    traces: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
     for span in sorted(_spans(records), key=_start_time):
-        attributes = {IS_ROOT: not (span.get("parentSpanId") or span.get("parent_id"))}
+        attributes: dict[str, Any] = {IS_ROOT: not (span.get("parentSpanId") or span.get("parent_id"))}
         evaluations = []
         for part in (span, *span.get("events", ())):
             found = _attributes(part)
             if any(key.startswith(_EVALUATION) for key in found):
-                evaluations.append({key: found[key] for key in found if key.startswith(_EVALUATION)})
+                evaluations.append(
+                    {key: found[key] for key in found if key.startswith(_EVALUATION)}
+                )
             attributes |= {key: found[key] for key in found if not key.startswith(_EVALUATION)}
         trace_id = (
             span.get("traceId")

@@ -9,12 +9,23 @@ from wikiskill.transcripts.format import Format
 from wikiskill.transcripts.gemini import GEMINI
 from wikiskill.transcripts.langfuse import LANGFUSE
 from wikiskill.transcripts.langsmith import LANGSMITH
-from wikiskill.transcripts.pydantic_ai import PYDANTIC_AI
 from wikiskill.transcripts.openai import OPENAI
 from wikiskill.transcripts.opencode import OPENCODE
 from wikiskill.transcripts.opentelemetry import OPENTELEMETRY
+from wikiskill.transcripts.pydantic_ai import PYDANTIC_AI
 
-FORMATS = [CLAUDE_CODE, CODEX, GEMINI, OPENCODE, ATIF, LANGSMITH, LANGFUSE, OPENTELEMETRY, PYDANTIC_AI, OPENAI]
+FORMATS = [
+    CLAUDE_CODE,
+    CODEX,
+    GEMINI,
+    OPENCODE,
+    ATIF,
+    LANGSMITH,
+    LANGFUSE,
+    OPENTELEMETRY,
+    PYDANTIC_AI,
+    OPENAI,
+]
 """Tried in order. A new format is a file in this folder that defines a `Format`, listed here."""
 
 

@@ -37,7 +37,9 @@ def keeping_hand_edits(workspace: Workspace, files: Files) -> Files:
 
 
 def _lines(path: str, page: str) -> list[str]:
-    text = page.removeprefix(EMPTY_WIKI[INDEX]) if path == INDEX else Pattern.parse("", page).content
+    text = (
+        page.removeprefix(EMPTY_WIKI[INDEX]) if path == INDEX else Pattern.parse("", page).content
+    )
     return [line for line in text.splitlines() if line.strip()]
 
 

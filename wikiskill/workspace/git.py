@@ -2,13 +2,13 @@
 
 import contextlib
 import os
-from functools import cached_property
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from wikiskill.core.settings import FILE_NAME
 from wikiskill.core.errors import InputError, RunError
+from wikiskill.core.settings import FILE_NAME
 from wikiskill.util.text import one_line
 
 # The user's global settings must not sign, rewrite, hide or hook what we commit.

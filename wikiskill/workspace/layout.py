@@ -8,9 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from wikiskill.workspace import portable
-from wikiskill.workspace.merging import check_no_conflict
-from wikiskill.skills.authorship import removed_lines
 from wikiskill.core.errors import InputError
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Veto, Waiting
 from wikiskill.core.record import Files, Record
@@ -19,11 +16,14 @@ from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.core.settings_file import read_settings
 from wikiskill.core.task import SPLITS, Split, Task
 from wikiskill.core.trace import Trace
+from wikiskill.skills.authorship import removed_lines
 from wikiskill.skills.files import Executable, executables, is_in_evals
 from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read_skills
 from wikiskill.skills.withholding import TaskFile
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import slug
+from wikiskill.workspace import portable
+from wikiskill.workspace.merging import check_no_conflict
 from wikiskill.workspace.store import OWNED, Store
 
 Kind = TypeVar("Kind", bound=Record)

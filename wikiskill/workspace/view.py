@@ -3,11 +3,11 @@
 from functools import cached_property
 from pathlib import Path
 
-from wikiskill.workspace import logs
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Veto
 from wikiskill.core.trace import Trace
 from wikiskill.skills.files import evals_folders
 from wikiskill.skills.skill import Skills
+from wikiskill.workspace import logs
 from wikiskill.workspace.layout import Workspace
 
 READABLE = ("wiki", "raw", "skills")

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from wikiskill.util.hashing import digest
-from wikiskill.wiki import steering
 from wikiskill.core.errors import ReplyError
 from wikiskill.core.trace import Trace
 from wikiskill.models.scope import scope_within
@@ -16,14 +14,16 @@ from wikiskill.strategies.wikiskill import coverage, curator, small_curator
 from wikiskill.strategies.wikiskill.description_draft import DescriptionDraft
 from wikiskill.strategies.wikiskill.diagnosis import diagnosis
 from wikiskill.strategies.wikiskill.drafts import FreeDraft
+from wikiskill.strategies.wikiskill.logs import batches_of, has_new_logs, next_logs
 from wikiskill.strategies.wikiskill.opening import best_opening, one_shot_draft
 from wikiskill.strategies.wikiskill.practice import needs_practice
 from wikiskill.strategies.wikiskill.proposer import Draft, propose
 from wikiskill.strategies.wikiskill.racing import candidate_of, race, trial_tasks
-from wikiskill.strategies.wikiskill.logs import batches_of, has_new_logs, next_logs
 from wikiskill.strategies.wikiskill.small_drafts import SmallDraft
 from wikiskill.strategies.wikiskill.suspects import outvoted
 from wikiskill.util.concurrency import each
+from wikiskill.util.hashing import digest
+from wikiskill.wiki import steering
 
 
 class WikiSkill:

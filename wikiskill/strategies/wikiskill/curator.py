@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wikiskill.strategies.wikiskill.logs import LOGS_SHARE
 from wikiskill.core.errors import ReplyError
 from wikiskill.core.schema import EDITS, array, obj, string
 from wikiskill.core.trace import Trace
@@ -13,6 +12,7 @@ from wikiskill.skills.edits import Edit, apply_edits
 from wikiskill.strategies import Findings, Turn
 from wikiskill.strategies.prompt_budget import PromptBudget
 from wikiskill.strategies.wikiskill.coverage import last_edit
+from wikiskill.strategies.wikiskill.logs import LOGS_SHARE
 from wikiskill.strategies.wikiskill.results import failure_lines
 from wikiskill.strategies.wikiskill.sampling import TRACE_CHARS, sample
 from wikiskill.util.text import one_line, slug

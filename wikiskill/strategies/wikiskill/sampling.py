@@ -1,7 +1,6 @@
 """Which traces the curator reads whole."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from wikiskill.core.trace import Trace
 from wikiskill.strategies import Turn
@@ -16,5 +15,3 @@ def sample(turn: Turn, traces: Sequence[Trace]) -> list[Trace]:
     return draw.sample(failed, min(FAILURES, len(failed))) + draw.sample(
         passed, min(PASSES, len(passed))
     )
-
-

@@ -82,11 +82,14 @@ async def _confusion(turn: Turn, group: Sequence[Trace], old: Pattern | None) ->
         if keywords := _telling_words(turn, label, reply["topic"]):
             rule = f"Answer {label} for: {', '.join(keywords)}."
     instead = Counter(one_line(trace.answer, 40) for trace in failed).most_common(1)[0][0]
-    problem = f"{len(failed)} of {len(group)} failed, mostly as {instead or 'no answer'}."
+    problem = (
+        f"{len(failed)} of {len(group)} failed in iteration {turn.number}, mostly as "
+        f"{instead or 'no answer'}."
+    )
     content = f"# Missed: {label}\n\n{problem}"
     if rule:
         content += f"\n\n{RULE}{rule}"
-    return Pattern(label_page(label), content, tuple(t.id for t in shown))
+    return Pattern(label_page(label), content, tuple(t.id for t in [*shown, *failed]))
 
 
 def _telling_words(turn: Turn, label: str, topic: str) -> list[str]:
