@@ -68,6 +68,35 @@ def bare_path(monkeypatch):
     monkeypatch.setenv("PATH", str(Path("bin").absolute()))
 
 
+@pytest.fixture
+def page():
+    """A browser's page, which must stay free of errors, dialogs and requests."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page()
+        trouble = []
+
+        def on_dialog(dialog):
+            trouble.append(dialog)
+            dialog.dismiss()
+
+        def on_request(request):
+            if not request.url.split("#")[0].endswith("report.html"):
+                trouble.append(request.url)
+
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", on_dialog)
+        page.on("request", on_request)
+        yield page
+        browser.close()
+    assert trouble == []
+
+
 def data(name):
     if not (DATA / name).exists():
         pytest.skip(f"{name} is not in ../shared/data or WIKISKILL_TEST_DATA")

@@ -1,41 +1,14 @@
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 from conftest import cli, write_csv
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scripted import create, rule, tickets
 
 MARKUP = (
     "</pre></script><img src=x onerror=alert(1)> {{ 7 * 7 }} [a](javascript:alert(1)) ![b](b.png)"
 )
-
-
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page()
-        trouble = []
-
-        def on_dialog(dialog):
-            trouble.append(dialog)
-            dialog.dismiss()
-
-        def on_request(request):
-            if not request.url.split("#")[0].endswith("report.html"):
-                trouble.append(request.url)
-
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", on_dialog)
-        page.on("request", on_request)
-        yield page
-        browser.close()
-    assert trouble == []
 
 
 @pytest.fixture
@@ -66,7 +39,7 @@ def test_the_report_in_a_browser(report, page):
 
     page.keyboard.press("/")
     page.keyboard.type("needle guess")
-    expect(page.locator("#wiki details:visible summary")).to_have_text(
+    expect(page.locator("#wiki .entries > details:visible > summary")).to_have_text(
         ["wiki/index.md", "wiki/patterns/guess.md"]
     )
     page.locator(".rule summary").first.focus()

@@ -18,14 +18,18 @@ def test_a_download_bar_keeps_its_line_under_the_live_display(job, monkeypatch, 
     assert "Iteration 1: validating" in shown.rpartition("20%")[2]
 
 
-def test_time_left_leaves_out_a_download(monkeypatch, capsys):
+def test_time_left_waits_to_settle_and_leaves_out_a_download(monkeypatch, capsys):
     now = 0
     monkeypatch.setattr("wikiskill.system.terminal.time.monotonic", lambda: now)
     progress = Plain()
     progress.stage("Validation", 11)
     with progress.paused():
         now += 600
-    now += 2
-    progress.advance()
+    for seconds in (90, *[20] * 7):
+        now += seconds
+        progress.advance()
 
-    assert "1/11, about 20 s left" in capsys.readouterr().err
+    shown = capsys.readouterr().err
+    assert "1/11;" in shown
+    assert "3/11;" in shown
+    assert "7/11, about 80 s left" in shown

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 from collections.abc import AsyncIterator
 from functools import cache
 from typing import Any
@@ -18,6 +19,11 @@ from wikiskill.util.text import CHARS_PER_TOKEN
 
 LONGEST_REPLY = 8192
 """Tokens, for a model that states no limit."""
+
+# LangChain would log each stop at a cap as a fault in our callbacks.
+logging.getLogger("langchain_core.callbacks.manager").addFilter(
+    lambda record: not any(name in str(record.args) for name in ("FromAsyncNodes", "FromThreads"))
+)
 
 
 @contextlib.asynccontextmanager

@@ -16,6 +16,7 @@ from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.evaluation.claims import current_proof, why_untested
 from wikiskill.evaluation.summary import describe
 from wikiskill.exporting.leftovers import carry_over, leftovers
+from wikiskill.exporting.review import removals, warnings
 from wikiskill.exporting.spec import valid_contents
 from wikiskill.skills.files import (
     Executable,
@@ -25,7 +26,6 @@ from wikiskill.skills.files import (
     read_file,
     write_files,
 )
-from wikiskill.skills.inspection import removals, warnings
 from wikiskill.skills.leaks import held_out_warnings
 from wikiskill.skills.skill import SKILL_FILE, diff, named_skills
 from wikiskill.skills.withholding import left_out_notes

@@ -12,11 +12,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from wikiskill.report.answers import Answers, held_out
 from wikiskill.core.trace import Trace
 from wikiskill.evaluation.claims import current_proof, why_untested
 from wikiskill.evaluation.summary import describe
 from wikiskill.report import drawing
+from wikiskill.report.answers import Answers, held_out
 from wikiskill.report.status import changes
 from wikiskill.report.why import Explainer
 from wikiskill.skills.rules import brief, pieces

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from wikiskill.core.history import Iteration
 from wikiskill.core.record import Record
+from wikiskill.exporting.review import warnings
 from wikiskill.report.answers import Answers, compared
 from wikiskill.report.status import changes
-from wikiskill.skills.inspection import warnings
 from wikiskill.util.text import one_line
 from wikiskill.wiki.pages import Wiki
 from wikiskill.workspace.layout import Workspace

@@ -5,10 +5,10 @@ import sys
 import time
 from collections.abc import Iterator
 
-from wikiskill.system.time_left import TimeLeft
 from wikiskill.core.history import Iteration
 from wikiskill.core.progress import Progress
 from wikiskill.core.results import Usage
+from wikiskill.system.time_left import TimeLeft
 from wikiskill.util.text import one_line
 
 HEARTBEAT_SECONDS = 30

@@ -17,6 +17,8 @@ class Conversation(Transcript):
     """A transcript together with the user's task and any ratings."""
 
     task: str = ""
+    score: float | None = None
+    """Set by the reader, once it has seen the ratings of all conversations."""
     ratings: list[Rating] = field(default_factory=list)
 
     def hear(self, text: str) -> None:

@@ -17,7 +17,9 @@ def read_telemetry(records: list[Any]) -> Iterator[Conversation]:
     """One conversation for each trace."""
     traces: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
     for span in sorted(_spans(records), key=_start_time):
-        attributes: dict[str, Any] = {IS_ROOT: not (span.get("parentSpanId") or span.get("parent_id"))}
+        attributes: dict[str, Any] = {
+            IS_ROOT: not (span.get("parentSpanId") or span.get("parent_id"))
+        }
         evaluations = []
         for part in (span, *span.get("events", ())):
             found = _attributes(part)

@@ -135,19 +135,21 @@ def _add_traces(found: Sequence[Conversation], logs: Logs) -> None:
         name = f"imported-{digest(seen.task, [step.text for step in steps])[:10]}"
         # Conversations that went word for word alike are one trace, with all that was said of it.
         said[name] += seen.ratings
+        worse = [logs.traces[name].score] if name in logs.traces else []
+        scores = [ratings.score_of(seen.ratings, scales), *worse]
+        seen.score = min((score for score in scores if score is not None), default=None)
         logs.traces[name] = Trace(
             id=name,
             task=name,
             input=redact(seen.task),
             expected="",
             answer=redact(seen.answer or ""),
-            score=None,
+            score=seen.score,
             failure=redact(seen.failure),
             steps=steps,
         )
     for name, given in said.items():
         feedback = clip(redact(ratings.feedback_of(given)), STEP_CHARS)
-        rated = {"score": ratings.score_of(given, scales), "feedback": feedback}
-        logs.traces[name] = logs.traces[name].model_copy(update=rated)
+        logs.traces[name] = logs.traces[name].model_copy(update={"feedback": feedback})
         if corrections := [rating.correction for rating in given if rating.correction]:
             logs.corrections[name] = redact(corrections[-1])
