@@ -120,7 +120,8 @@ def proposer(body):
     if "rejected" not in briefing:
         return create(BROAD)
     skills = briefing.partition("Best validation")[0]
-    missing = next(rule(topic) for topic in list(DESKS)[1:] if rule(topic) not in skills)
+    taken = skills + body["messages"][0]["content"]  # That lists the owner's vetoes.
+    missing = next(rule(topic) for topic in list(DESKS)[1:] if rule(topic) not in taken)
     return append(missing) if "skills/routing" in skills else create(missing)
 
 

@@ -45,10 +45,17 @@ def test_a_guides_examples_run(page, server):
     server.agent = any_agent
     write_csv("tickets.csv", tickets(20))
     write("skills/routing/SKILL.md", "Route tickets.")
-    write(
-        "logs/chat.json",
-        json.dumps([{"role": role, "content": "Hi"} for role in ("user", "assistant")]),
-    )
+    chats = [
+        {
+            "messages": [
+                {"role": "user", "content": row["text"]},
+                {"role": "assistant", "content": "sales"},
+            ],
+            "correction": row["label"],
+        }
+        for row in tickets(20)
+    ]
+    write("logs/chats.json", json.dumps(chats))
     for client in stand_ins.STAND_INS:
         stand_ins.install(client)
     path = os.pathsep.join(

@@ -63,7 +63,7 @@ def test_one_iteration_on_the_real_small_model():
 
     assert result["iterations"][0]["verdict"] in ("accepted", "rejected")
     assert result["usage"]["output_tokens"] > 0
-    assert "failed, mostly as" in Path("workspace/wiki/index.md").read_text()
+    assert "failed in iteration 1, mostly as" in Path("workspace/wiki/index.md").read_text()
 
 
 def test_help_imports_nothing_heavy():

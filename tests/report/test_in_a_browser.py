@@ -62,7 +62,7 @@ def untested(evolve, server):
 
 def stopped_early(evolve, server):
     assert evolve(max_calls=65).stopped == "budget"
-    return "Not proven", "Validation stopped with"
+    return "Not proven", "The last run stopped early. The next call would pass --max-calls"
 
 
 def several_skills(evolve, server):
@@ -164,13 +164,15 @@ def test_code_stays_plain_back_returns_the_focus_and_the_graph_is_a_list(evolve,
 
 
 def test_a_rules_counts_agree_with_the_traces_that_it_lists(evolve, server, page):
-    server.fault = lambda body: '{"topic": "login"}' if '"topic"' in prompt_of(body) else None
-    server.proposer = lambda body: finish(patterns=["missed-accounts"], action="patch")
-    server.agent = lambda body: (
-        "accounts"
-        if "for: login" in prompt_of(body) and prompt_of(body).endswith("login")
-        else "billing"
-    )
+    def model(body):
+        prompt = prompt_of(body)
+        if body.get("tools"):
+            return finish(patterns=["missed-accounts"], action="patch")
+        if '"topic"' in prompt:
+            return json.dumps({"topic": "login"})
+        return "accounts" if "for: login" in prompt and prompt.endswith("login") else "billing"
+
+    server.agent = model
     job = {"tasks": write_csv("many.csv", tickets(80)), "optimizer": {"small": True}}
     evolve(iterations=1, exhaustive=True, examples=False, **job)
     evidence = opened(page).locator(".rule")

@@ -36,6 +36,7 @@ from wikiskill.strategies import (
 from wikiskill.strategies.examples import layout_of
 from wikiskill.strategies.guards import checked_proposal
 from wikiskill.util.text import CHARS_A_TOKEN
+from wikiskill.workspace.layout import STOPPED
 
 
 @dataclass
@@ -90,7 +91,7 @@ class Loop:
                 self.recorder.tested(proof, files)
         except BudgetError as error:
             stopped, detail = "budget", f"{error} The final test is unfinished."
-        self.recorder.commit({}, "Record the spend")
+        self.recorder.commit({STOPPED: detail or None}, "Record the spend")
         return Result(
             iterations=self.recorder.history,
             validation=ValidationScores(

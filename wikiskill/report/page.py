@@ -24,9 +24,9 @@ from wikiskill.util.hashing import digest
 from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.graph import Node, rule_node
 from wikiskill.wiki.pages import Wiki, resolve
-from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace.layout import STOPPED, Workspace
 
-MOST_TRACES, SHOWN_CHARS = 400, 4000
+MOST_TRACES, MOST_TASKS, SHOWN_CHARS = 400, 5000, 4000
 
 _TEMPLATES = Path(__file__).parent / "templates"
 
@@ -100,6 +100,7 @@ def render(workspace: Workspace) -> str:
             for name in curation.traces
         },
         date=workspace.git.run("log", "-1", "--no-show-signature", "--format=%cs", "--", "."),
+        stopped=workspace.read(STOPPED),
         waiting=workspace.waiting(),
         removed_lines=workspace.removed_lines(),
         shown_chars=SHOWN_CHARS,
@@ -123,7 +124,7 @@ def anchor(name: str) -> str:
 def _tasks(workspace: Workspace) -> list[Answers]:
     tasks = held_out(workspace, "test") + held_out(workspace, "validation")
     scored = [task for task in tasks if task.before or task.after]
-    return sorted(scored, key=lambda task: task.change)
+    return sorted(scored, key=lambda task: task.change)[:MOST_TASKS]
 
 
 def _steps(trace: Trace) -> str:

@@ -31,6 +31,7 @@ Kind = TypeVar("Kind", bound=Record)
 ITERATIONS, CURATIONS = "results/iterations.jsonl", "results/studies.jsonl"
 LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
 WAITING, VETOES = "results/waiting.json", "results/vetoes.jsonl"
+STOPPED = "results/stopped.txt"
 LOG_BATCHES = "results/logs-read.jsonl"
 RETIRED = "tasks/retired"
 EFFECTS = "results/rule-effects.json"
