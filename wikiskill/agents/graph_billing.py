@@ -10,6 +10,7 @@ from uuid import UUID
 
 from langchain_core.callbacks import AsyncCallbackHandler, BaseCallbackHandler
 
+from wikiskill.models.messages import from_langchain
 from wikiskill.core.errors import InputError, WikiskillError
 from wikiskill.core.settings import Price, Role
 from wikiskill.models.budget import Budget
@@ -85,7 +86,9 @@ class Ledger:
         bill = Bill(worst)
         if response and (usage := response.generations[0][0].message.usage_metadata):
             tokens = usage["input_tokens"], usage["output_tokens"]
-            bill = Bill(cost_of(price, *tokens), *tokens)
+            reply = from_langchain(response.generations[0][0].message)
+            cache = reply.cached_tokens, reply.cache_write_tokens
+            bill = Bill(cost_of(price, *tokens, *cache), *tokens)
         await self._budget.settle(worst, bill)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from wikiskill.agents.images import data_url, image_names
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.prompts import Prompts
@@ -38,6 +39,8 @@ class SingleCall(Agent):
         if self._system[0] != skills.version:
             self._system = skills.version, self.system_prompt(skills.prompt)
         messages = _conversation(self._system[1], context.task)
+        if images := [data_url(context.folder / name) for name in image_names(context.task)]:
+            messages[-1] = messages[-1] | {"images": images}
         reply = await self.model.ask(messages, choices=self.labels, lead_in=self._lead_in)
         steps = [Step(kind="reasoning", text=reply.reasoning)] if reply.reasoning else []
         return Attempt(answer=reply.text, steps=steps, failure=reply.failure)

@@ -76,13 +76,15 @@ class ToolAgent(EpisodeAgent):
                 return ending(failure=OVERFLOWED)
             if reply.failure or not (reply.calls or environment.horizon):
                 return ending(reply.text, reply.failure)
+            # A reply that has to go back as it came gets its answer as the user's turn.
+            as_it_came = reply.message if reply.echo and not reply.calls else None
             if not reply.calls and any(tool.name == "respond" for tool in tools):
                 spoken = Call(
                     tool="respond", arguments={"message": reply.text}, id=f"call_{len(messages)}"
                 )
                 reply = reply.model_copy(update={"calls": [spoken], "text": ""})
             steps += [Step(kind="reasoning", text=t) for t in (reply.reasoning, reply.text) if t]
-            messages.append(reply.message)
+            messages.append(as_it_came or reply.message)
             if not reply.calls:
                 messages.append(user("Call one of the tools."))
             for call in reply.calls:
@@ -93,7 +95,6 @@ class ToolAgent(EpisodeAgent):
                 ]
                 if outcome.done:
                     return ending(outcome.observation)
-                messages.append(
-                    tool_result(call, clip(outcome.observation, self.model.prompt_chars // 5))
-                )
+                seen = clip(outcome.observation, self.model.prompt_chars // 5)
+                messages.append(user(seen) if as_it_came else tool_result(call, seen))
         return ending(failure=step_limit(limit))

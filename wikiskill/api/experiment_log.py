@@ -1,7 +1,9 @@
 """Keeps a workspace's record of its experiment, and says when its scores no longer hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wikiskill.core.task import Task
 from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.core.record import Files
@@ -23,6 +25,7 @@ class ExperimentLog:
     components: Components
     own_settings: Settings
     """Those that the workspace keeps. `eval` may run with others."""
+    tasks: Sequence[Task] = ()
 
     def __post_init__(self) -> None:
         self._settings = self.components.models.settings
@@ -92,5 +95,5 @@ class ExperimentLog:
     def _experiment(self, settings: Settings, code: dict[str, Code]) -> Experiment:
         components = self.components
         return Experiment.of(
-            settings, components.labels, components.prompts, code, components.has_customer
+            settings, components.labels, components.prompts, code, components.has_customer, self.tasks
         )

@@ -158,7 +158,8 @@ async def opened(
         budget = budget.for_one_run(settings.max_run_calls, settings.max_run_cost)
         components = build_components(plan, budget, cache, learns)
         stack.push_async_callback(components.models.aclose)
-        log = ExperimentLog(workspace, components, settings if learns else workspace.settings())
+        own_settings = settings if learns else workspace.settings()
+        log = ExperimentLog(workspace, components, own_settings, plan.tasks)
         for note in [*plan.notes, *log.notes()]:
             progress.note(note)
         if learns:

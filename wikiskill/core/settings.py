@@ -1,6 +1,7 @@
 """The settings in `wikiskill.yaml`. Flags and docs/settings.md are derived from them."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,6 +55,10 @@ class Price(Section):
     """Dollars for a million input tokens."""
     output: float = Field(default=0, ge=0)
     """Dollars for a million output tokens."""
+    cached_input: float | None = Field(default=None, ge=0)
+    """Dollars for a million input tokens that are read from the provider's cache."""
+    cache_write: float | None = Field(default=None, ge=0)
+    """Dollars for a million input tokens that are written to it."""
     call: float = Field(default=0, ge=0)
     """Dollars for each call, or for each run of your own agent."""
 
@@ -68,7 +73,7 @@ class Role(Section):
     key_variable: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     """The name of the environment variable that holds this role's key."""
     temperature: float | None = Field(default=None, ge=0)
-    """Default: 0 for the agent and the judge, 0.7 for the optimizer."""
+    """Default: 0 for the agent and the judge, 0.7 for the optimizer. `null` sends none."""
     max_tokens: int | None = Field(default=None, gt=0)
     """The longest reply. Default: a quarter of the context, at most 8,192."""
     context: int | None = Field(default=None, ge=1024)
@@ -77,6 +82,14 @@ class Role(Section):
     """Use the prompts for small models. Default: yes up to a context of 8,192."""
     tools: Literal["auto", "json"] = "auto"
     """`json` never tries native tool calls."""
+    reasoning: bool | str | None = None
+    """`true`, `false` or an effort such as `low`. Default: the model's own."""
+    api: Literal["responses", "chat"] | None = None
+    """For `openai:` and `azure_openai:`. Default: `responses` at OpenAI, and `chat` elsewhere."""
+    extra_headers: dict[str, str] = Field(default_factory=dict)
+    """Sent with each request. `$NAME` in a value is read from the environment."""
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    """More fields for each request."""
     timeout: float = Field(default=300, gt=0)
     """Seconds for one request."""
     price: Price | None = None
@@ -86,6 +99,14 @@ class Role(Section):
     @classmethod
     def _from_spec(cls, value: Any) -> Any:
         return {"spec": value} if isinstance(value, str) else value
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {name: os.path.expandvars(value) for name, value in self.extra_headers.items()}
+
+    @property
+    def header_variables(self) -> list[str]:
+        return re.findall(r"\$\{?(\w+)", " ".join(self.extra_headers.values()))
 
 
 class Settings(Section):
@@ -214,9 +235,10 @@ class Settings(Section):
         fields = getattr(self, name).model_dump(exclude_defaults=True)
         if "spec" not in fields and name != "model":
             earlier = self.role(ROLES[ROLES.index(name) - 1])
-            moved = {"key_variable"} if "base_url" in fields else set()
+            moved = {"key_variable", "extra_headers"} if "base_url" in fields else set()
             fields = earlier.model_dump(exclude={"temperature", *moved}, exclude_none=True) | fields
-        fields.setdefault("temperature", 0.7 if name == "optimizer" else 0.0)
+        if "temperature" not in getattr(self, name).model_fields_set:
+            fields["temperature"] = 0.7 if name == "optimizer" else 0.0
         provider = fields.get("spec", "").partition(":")[0]
         if provider in ("openai", "ollama"):
             fields.setdefault("base_url", self.base_url)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from wikiskill.agents.images import image_names
 from wikiskill.agents.registry import agent_name, agent_type
 from wikiskill.clients.registry import client_named
 from wikiskill.core.prompts import Prompts
@@ -59,6 +60,7 @@ class Experiment(Record):
         prompts: Prompts,
         code: Mapping[str, Code],
         has_customer: bool,
+        tasks: Sequence[Task] = (),
     ) -> "Experiment":
         model = judge = None
         if agent_type(settings).calls_model:
@@ -66,6 +68,8 @@ class Experiment(Record):
             model = [fingerprint_of(settings.role("model")), templates]
             if agent_name(settings) == "single" and is_small(settings.role("model")):
                 model.append(prompts.fingerprint("agent/small*"))
+            if agent_name(settings) == "single" and any(map(image_names, tasks)):
+                model.append("with images")  # Version 0.1 did not send them.
         if grader_type(settings).calls_judge or has_customer:
             judge = [fingerprint_of(settings.role("judge")), prompts.fingerprint("judge/*")]
             has_rubric = grader_type(settings).calls_judge and read_rubric(settings.rubric)
@@ -144,5 +148,6 @@ def current_experiment(workspace: Workspace) -> Experiment | None:
         else:
             code[setting] = code_of(setting, settings, {}, workspace.root, released=saved is None)
     has_customer = saved.has_customer if saved else settings.environment == "tau"
-    labels = known_labels(settings, workspace.splits())
-    return Experiment.of(settings, labels, Prompts(workspace.root / "prompts"), code, has_customer)
+    splits, prompts = workspace.splits(), Prompts(workspace.root / "prompts")
+    tasks = [task for split in splits.values() for task in split]
+    return Experiment.of(settings, known_labels(settings, splits), prompts, code, has_customer, tasks)

@@ -1,12 +1,15 @@
 """Messages and replies, and their translation to and from LangChain's."""
 
+import base64
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core import messages as lc
 from pydantic import Field
 
+from wikiskill.models.faults import FILTERED_ENDINGS
 from wikiskill.core.record import Record
 from wikiskill.core.schema import Call, Tool
 from wikiskill.util.json_text import find_json
@@ -38,6 +41,9 @@ class Reply(Record):
     """What the provider needs to get back in the next turn."""
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    """Both are part of `input_tokens`."""
 
     @property
     def message(self) -> Message:
@@ -47,6 +53,9 @@ class Reply(Record):
 
 CUT_OFF = "the reply was cut off at the token limit"
 EMPTY = "the reply was empty"
+FILTERED = "a content filter stopped the reply"
+ECHO, WHOLE = "wikiskill_echo", "whole_message"
+"""Where a chat model puts `Reply.echo`, and the key in that for a LangChain message."""
 
 
 def to_langchain(message: Message) -> lc.BaseMessage:
@@ -56,7 +65,10 @@ def to_langchain(message: Message) -> lc.BaseMessage:
     if message["role"] == "system":
         return lc.SystemMessage(content)
     if message["role"] != "assistant":
-        return lc.HumanMessage(content)
+        images = [{"type": "image_url", "image_url": {"url": u}} for u in message.get("images", ())]
+        return lc.HumanMessage([{"type": "text", "text": content}, *images] if images else content)
+    if whole := message.get("echo", {}).get(WHOLE):
+        return lc.AIMessage(**json.loads(whole, object_hook=_decoded))
     calls = [
         {
             "name": call["tool"],
@@ -68,6 +80,26 @@ def to_langchain(message: Message) -> lc.BaseMessage:
     return lc.AIMessage(content, tool_calls=calls, additional_kwargs=message.get("echo", {}))
 
 
+def has_images(messages: Sequence[lc.BaseMessage]) -> bool:
+    return any(message.type == "human" and isinstance(message.content, list) for message in messages)
+
+
+def with_whole_echo(message: lc.AIMessage) -> lc.AIMessage:
+    """Reasoning and its signatures have to go back exactly as they came."""
+    fields = message.model_dump(exclude={"usage_metadata"})
+    whole = json.dumps(fields, default=_encoded)
+    extra = {**message.additional_kwargs, ECHO: {WHOLE: whole}}
+    return message.model_copy(update={"additional_kwargs": extra})
+
+
+def _encoded(value: Any) -> Any:
+    return {"$bytes": base64.b64encode(value).decode()} if isinstance(value, bytes) else str(value)
+
+
+def _decoded(value: dict[str, Any]) -> Any:
+    return base64.b64decode(value["$bytes"]) if value.keys() == {"$bytes"} else value
+
+
 def from_langchain(message: lc.AIMessage) -> Reply:
     text, thought, unfinished = split_thinking(str(message.text))
     extra = message.additional_kwargs
@@ -77,25 +109,33 @@ def from_langchain(message: lc.AIMessage) -> Reply:
         Call.parse(call["name"] or "", call["args"], call["id"] or f"call_{number}")
         for number, call in enumerate(every_call)
     ]
-    ending = str(meta.get("finish_reason") or meta.get("stop_reason") or meta.get("done_reason"))
-    failure = ""
-    if unfinished or ending.lower() in ("length", "max_tokens"):
-        failure = CUT_OFF
-    elif not text and not calls:
-        failure = EMPTY
-    echo = {}
-    if extra.get("reasoning_details"):
-        echo["reasoning_details"] = extra["reasoning_details"]
-    usage = message.usage_metadata
+    usage: Mapping[str, Any] = message.usage_metadata or {}
+    details = usage.get("input_token_details") or {}
+    writes = ("cache_creation", "ephemeral_5m_input_tokens", "ephemeral_1h_input_tokens")
+    blocks = message.content_blocks if isinstance(message.content, list) else []
+    thoughts = [block.get("reasoning", "") for block in blocks if block["type"] == "reasoning"]
     return Reply(
         text=text,
-        reasoning=str(extra.get("reasoning_content") or thought),
+        reasoning=str(extra.get("reasoning_content") or "\n".join(thoughts).strip() or thought),
         calls=calls,
-        failure=failure,
-        echo=echo,
-        input_tokens=usage["input_tokens"] if usage else 0,
-        output_tokens=usage["output_tokens"] if usage else 0,
+        failure=CUT_OFF if unfinished else _failure(meta, is_empty=not text and not calls),
+        echo=extra.get(ECHO, {}),
+        input_tokens=usage.get("input_tokens", 0),
+        output_tokens=usage.get("output_tokens", 0),
+        cached_tokens=details.get("cache_read") or 0,
+        cache_write_tokens=sum(details.get(name) or 0 for name in writes),
     )
+
+
+def _failure(meta: Mapping[str, Any], is_empty: bool) -> str:
+    names = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+    ending = next((str(meta[name]).lower() for name in names if meta.get(name)), "")
+    ending = (meta.get("incomplete_details") or {}).get("reason") or ending
+    if ending in ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"):
+        return CUT_OFF
+    if FILTERED_ENDINGS.fullmatch(ending) or (meta.get("prompt_feedback") or {}).get("block_reason"):
+        return FILTERED
+    return EMPTY if is_empty else ""
 
 
 def split_thinking(content: str) -> tuple[str, str, bool]:

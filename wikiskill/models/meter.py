@@ -24,7 +24,9 @@ class Meter:
     ) -> None:
         self._journal = journal
         self.progress = progress
-        saved = journal.get("spend") or (committed or Usage()).model_dump()
+        saved, in_git = journal.get("spend") or {}, (committed or Usage()).model_dump()
+        if saved.get("calls", -1) < in_git["calls"]:  # A clone, or a pull of what another spent.
+            saved = {"rollouts": saved.get("rollouts", 0)} | in_git
         self.calls: int = saved["calls"]
         self.rollouts: int = saved.get("rollouts", 0)
         self.input_tokens: int = saved["input_tokens"]

@@ -29,9 +29,10 @@ TRIES_WHEN_CUT_OFF, TRIES_WHEN_EMPTY = 3, 5
 
 def fingerprint_of(role: Role) -> str:
     """Covers the settings that decide a model's replies."""
-    return digest(
-        role.spec, role.base_url, role.temperature, context_of(role), reply_limit(role), role.tools
-    )
+    parts = [role.spec, role.base_url, role.temperature, context_of(role), reply_limit(role)]
+    # Only where they are set, so that saved workspaces keep their scores.
+    later = role.model_dump(include={"reasoning", "extra_body"}, exclude_defaults=True)
+    return digest(*parts, role.tools, *([later] if later else []))
 
 
 class Model:
@@ -49,6 +50,8 @@ class Model:
         # The embedded model's chat template may drop tools without an error.
         no_tools = role.tools == "json" or self.spec.startswith("local:") or client_named(self.spec)
         self._native_tools: bool | None = False if no_tools else None
+        if not no_tools and getattr(channel.chat, "maker", None):
+            self._native_tools = True  # Asking again in another form would change the conversation.
 
     @property
     def prompt_chars(self) -> int:
@@ -64,9 +67,12 @@ class Model:
         choices: Sequence[str] = (),
         lead_in: str = "",
         max_tokens: int | None = None,
+        only: Sequence[Tool] = (),
     ) -> Reply:
+        """`only` narrows JSON turns. Native tools must stay the same throughout a conversation."""
         replies = [lead_in + choice for choice in choices]
-        key = call_key(self.fingerprint, messages, schema, [t.model_dump() for t in tools], replies)
+        offered = [tool.model_dump() for tool in only or tools]
+        key = call_key(self.fingerprint, messages, schema, offered, replies)
         if saved := await self._cache.recall(key):
             return Reply(**saved)
         options = Options(
@@ -79,7 +85,7 @@ class Model:
             lead_in=lead_in,
         )
         if tools:
-            reply = await self._with_tools(messages, options)
+            reply = await self._with_tools(messages, options, only or tools)
         else:
             reply = await self._whole_reply(messages, options)
         await self._cache.remember(key, reply.model_dump(exclude_defaults=True))
@@ -87,16 +93,19 @@ class Model:
 
     async def check(self) -> bool:
         """Whether the provider answers at all. Never cached."""
-        options = Options(max_tokens=16, temperature=self.channel.role.temperature)
+        # A budget for thinking has to fit inside the limit.
+        limit = self.max_tokens if self.channel.role.extra_body else 16
+        options = Options(max_tokens=limit, temperature=self.channel.role.temperature)
         reply = await self.channel.send([user("Reply with the word OK.")], options)
         return reply.failure != EMPTY
 
     async def aclose(self) -> None:
-        if isinstance(self.channel.chat, OwnChatModel):
-            await self.channel.chat.aclose()
+        await self.channel.chat.aclose()
 
-    async def _with_tools(self, messages: Sequence[Message], options: Options) -> Reply:
-        if self._native_tools is not False:
+    async def _with_tools(
+        self, messages: Sequence[Message], options: Options, offered: Sequence[Tool]
+    ) -> Reply:
+        if tried_native := self._native_tools is not False:
             try:
                 reply = await self._whole_reply(messages, options)
                 if reply.calls:
@@ -105,12 +114,14 @@ class Model:
                     return reply
             except ToolsRefusedError:
                 self._native_tools = False
-        turn = {"anyOf": [tool.call_schema for tool in options.tools]}
+        turn = {"anyOf": [tool.call_schema for tool in offered]}
         as_json = options.model_copy(update={"tools": (), "json_schema": turn})
-        reply = await self._whole_reply(as_json_turns(messages, options.tools), as_json)
+        reply = await self._whole_reply(as_json_turns(messages, offered), as_json)
         reply = reply if reply.failure else with_json_call(reply, len(messages))
         if reply.calls:  # It ignored native tools and took these.
             self._native_tools = False
+        if tried_native and self._native_tools is False:
+            self.channel.announce("it takes no native tool calls, so they are written as JSON")
         return reply
 
     async def _whole_reply(self, messages: Sequence[Message], options: Options) -> Reply:

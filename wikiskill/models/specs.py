@@ -4,10 +4,11 @@ import re
 
 from langchain_core.language_models import BaseChatModel
 
+from wikiskill.models.providers.makers import maker_of
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Role
-from wikiskill.models.providers.registry import api_key, builder_of
+from wikiskill.models.providers.registry import api_key, builder_of, openai_server
 
 
 def chat_model(role: Role) -> BaseChatModel:
@@ -27,5 +28,10 @@ def check_spec(spec: str) -> None:
 
 def check_key(role: Role) -> None:
     """Before the first request, so that a dry run needs no key."""
-    if role.key_variable and not api_key(role) and not role.base_url:
+    if role.key_variable and not api_key(role) and not role.base_url and not openai_server(role):
         raise InputError(f"{role.spec} needs a key. Set {role.key_variable}, or give --base-url.")
+
+
+def key_variable_of(role: Role) -> str:
+    maker, provider = maker_of(role.spec or ""), (role.spec or "").partition(":")[0]
+    return role.key_variable or (maker.key_variable if maker else f"{provider.upper()}_API_KEY")

@@ -2,6 +2,8 @@
 
 from langchain_core.messages import AIMessage, BaseMessage
 
+from wikiskill.models.faults import no_images
+from wikiskill.models.messages import has_images
 from wikiskill.clients.registry import run_client
 from wikiskill.clients.transcript import OVERFLOWED, REFUSED
 from wikiskill.core.errors import ContentRefusedError, OverflowedError
@@ -17,6 +19,8 @@ class ClientChat(OwnChatModel):
     timeout: float
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        if has_images(messages):
+            raise no_images()
         turns = "\n\n".join(f"<{m.type}>\n{m.content}\n</{m.type}>" for m in messages)
         prompt = (
             f"Write the next ai turn of this conversation. Use none of your own tools.\n\n{turns}"

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from pydantic import PrivateAttr, SecretStr
+from pydantic import Field, PrivateAttr, SecretStr
 
 from wikiskill.core.errors import RunError, TransientError
 from wikiskill.models.base import OwnChatModel
@@ -21,6 +21,8 @@ class HttpChatModel(OwnChatModel):
     url: str
     key: SecretStr | None = None
     timeout: float = 300
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    extra_body: dict[str, Any] = Field(default_factory=dict)
     _session: aiohttp.ClientSession | None = PrivateAttr(None)
 
     def refused(self, body: dict[str, Any], message: str) -> RunError | None:
@@ -30,10 +32,15 @@ class HttpChatModel(OwnChatModel):
     async def post(self, body: dict[str, Any]) -> Any:
         if self._session is None:
             self._session = self._connect()
+        sent = body | self.extra_body
         try:
-            async with self._session.post(self.url, json=body, allow_redirects=False) as response:
+            async with self._session.post(self.url, json=sent, allow_redirects=False) as response:
                 status = response.status
                 text = (await response.read()).decode(errors="replace")
+        except aiohttp.ClientHttpProxyError as error:
+            raise from_status(error.status, f"the proxy refused: {error.message}") from None
+        except aiohttp.InvalidURL:
+            raise RunError("its address, or the proxy's, is not valid. Check HTTPS_PROXY") from None
         except aiohttp.ClientConnectorError as error:
             raise TransientError(f"cannot reach {self.url} ({error.os_error})") from None
         except TimeoutError:
@@ -56,11 +63,17 @@ class HttpChatModel(OwnChatModel):
     def _connect(self) -> aiohttp.ClientSession:
         parts = urlsplit(self.url)
         direct = parts.hostname in ("localhost", "127.0.0.1") or proxy_bypass(parts.netloc)
+        proxy = None if direct else getproxies().get(parts.scheme)
+        headers = {}
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key.get_secret_value()}"
+            if "api-version=" in parts.query:  # Azure's deployments.
+                headers["api-key"] = self.key.get_secret_value()
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             timeout=aiohttp.ClientTimeout(total=self.timeout),
-            headers={"Authorization": f"Bearer {self.key.get_secret_value()}"} if self.key else {},
-            proxy=None if direct else getproxies().get(parts.scheme),
+            headers=headers | self.headers,
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
         )
 
     async def aclose(self) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 
+from wikiskill.models.faults import no_images
+from wikiskill.models.messages import has_images
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.faults import OVERFLOW, from_status
@@ -31,6 +33,8 @@ class LocalChat(OwnChatModel):
         _server(self.source, self.context)
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        if has_images(messages):
+            raise no_images()
         body: dict[str, Any] = request_body(messages, options) | {"seed": options.seed}
         if options.choices:
             body["grammar"] = "root ::= " + " | ".join(map(to_json, options.choices))

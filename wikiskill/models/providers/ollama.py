@@ -6,7 +6,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from wikiskill.core.errors import OverflowedError, RunError, TransientError
 from wikiskill.models.base import Options
-from wikiskill.models.faults import ToolsRefusedError
+from wikiskill.models.faults import AdjustedError, ToolsRefusedError
 from wikiskill.models.providers.http import HttpChatModel
 from wikiskill.models.providers.wire import read_message, request_body
 from wikiskill.util.json_text import find_json
@@ -19,14 +19,19 @@ class OllamaChat(HttpChatModel):
     """A chat model on an Ollama server."""
 
     context: int
+    think: bool | str | None = None
 
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
         # Older servers ignore `truncate` and drop messages without a word, so we check as well.
         overflow = OverflowedError(f"the prompt is longer than {self.context} tokens")
-        if sum(len(str(m.content)) for m in messages) > self.context * MOST_CHARS_PER_TOKEN:
+        if sum(len(m.text) for m in messages) > self.context * MOST_CHARS_PER_TOKEN:
             raise overflow
         common = request_body(messages, options)
         for message in common["messages"]:
+            if isinstance(message["content"], list):
+                text, *images = message["content"]
+                message["content"] = text["text"]
+                message["images"] = [part["image_url"]["url"].partition(",")[2] for part in images]
             for call in message.get("tool_calls", ()):
                 call["function"]["arguments"] = find_json(call["function"]["arguments"])
         body = {
@@ -34,6 +39,7 @@ class OllamaChat(HttpChatModel):
             "messages": common["messages"],
             "tools": common.get("tools"),
             "format": options.json_schema,
+            "think": self.think,
             "stream": False,
             "truncate": False,
             "options": {
@@ -43,12 +49,20 @@ class OllamaChat(HttpChatModel):
                 "seed": options.seed,
             },
         }
-        reply = await self.post({key: value for key, value in body.items() if value is not None})
+        sent = {key: value for key, value in body.items() if value is not None}
+        reply = await self.post(sent)
         if not isinstance(reply, dict) or not isinstance(reply.get("message"), dict):
             raise TransientError("the reply has no message")
         read = reply.get("prompt_eval_count") or 0
         if read >= self.context - 1:
             raise overflow
+        is_lost_in_thought = reply["message"].get("thinking") and not reply["message"].get("content")
+        if reply.get("done_reason") == "length" and is_lost_in_thought and "think" not in sent:
+            self.think = False
+            raise AdjustedError(
+                "its thinking used up the reply, so that is turned off. To keep it, set the "
+                "role's `reasoning` and a larger `context`"
+            )
         return read_message(
             reply["message"], reply.get("done_reason"), read, reply.get("eval_count")
         )

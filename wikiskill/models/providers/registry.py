@@ -5,12 +5,16 @@ Each builder imports its provider's file itself, so that a run loads only what i
 
 import importlib.util
 import os
+import re
+from urllib.parse import urlsplit
 from collections.abc import Callable
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
+from wikiskill.models.base import OwnChatModel
+from wikiskill.models.providers.makers import effort_of
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Role
@@ -37,22 +41,53 @@ def _local(name: str, role: Role) -> BaseChatModel:
 def _ollama(name: str, role: Role) -> BaseChatModel:
     from wikiskill.models.providers.ollama import OllamaChat
 
-    base = (role.base_url or "http://localhost:11434").rstrip("/").removesuffix("/v1")
+    host = role.base_url or os.environ.get("OLLAMA_HOST") or "localhost"
+    if "://" not in host:  # As Ollama reads it.
+        host = f"http://{host}" if re.search(r":\d+(?:/|$)", host) else f"http://{host}:11434"
     return OllamaChat(
         model=name,
-        url=f"{base}/api/chat",
+        url=f"{host.rstrip('/').removesuffix('/v1')}/api/chat",
         key=api_key(role),
         timeout=role.timeout,
+        headers=role.headers,
+        extra_body=role.extra_body,
         context=context_of(role),
+        think=role.reasoning,
     )
+
+
+def openai_server(role: Role) -> str | None:
+    """None stands for OpenAI's own."""
+    named = role.base_url or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
+    return None if not named or urlsplit(named).hostname == "api.openai.com" else named
 
 
 def _openai(name: str, role: Role) -> BaseChatModel:
     from wikiskill.models.providers.openai import OpenAIChat
 
-    base = (role.base_url or "https://api.openai.com/v1").rstrip("/")
-    url = base.removesuffix("/chat/completions") + "/chat/completions"
-    return OpenAIChat(model=name, url=url, key=api_key(role), timeout=role.timeout)
+    server = openai_server(role)
+    parts = urlsplit(server or "")
+    base = parts._replace(path=parts.path.rstrip("/").removesuffix("/chat/completions"))
+
+    def official() -> OwnChatModel:
+        from wikiskill.models.providers.packaged import packaged
+
+        # With no key of its own, the package would send OPENAI_API_KEY to this server.
+        key = api_key(role) or SecretStr("none")
+        return packaged(name, role.model_copy(update={"base_url": base.geturl() or None}), key)
+
+    if server is None or role.api == "responses":
+        return official()
+    effort = {} if role.reasoning is None else {"reasoning_effort": effort_of(role)}
+    return OpenAIChat(
+        model=name,
+        url=base._replace(path=f"{base.path}/chat/completions").geturl(),
+        key=api_key(role),
+        timeout=role.timeout,
+        headers=role.headers,
+        extra_body=effort | role.extra_body,
+        responses=None if role.api else official,
+    )
 
 
 def _python(name: str, role: Role) -> BaseChatModel:
@@ -66,42 +101,9 @@ def _client(name: str, role: Role) -> BaseChatModel:
 
 
 def _langchain(name: str, role: Role) -> BaseChatModel:
-    provider = (role.spec or "").partition(":")[0]
-    options = {
-        "temperature": role.temperature,
-        "max_tokens": reply_limit(role),
-        "timeout": role.timeout,
-        "max_retries": 0,  # Our own retries are counted against the caps.
-        "base_url": role.base_url,
-        "api_key": api_key(role),
-    }
-    given = {key: value for key, value in options.items() if value is not None}
-    try:
-        chat: BaseChatModel = _construct(provider, model=name, **given)
-    except ImportError as error:  # Its text names the package to install.
-        raise InputError(f"The provider '{provider}' is not installed. {error}") from None
-    except Exception as error:
-        package = provider.replace("_", "-")
-        raise InputError(
-            f"Cannot set up {role.spec}: {one_line(str(error), 600).rstrip('.')}. "
-            f"If '{provider}' has a LangChain package, run: pip install langchain-{package}. "
-            "For any OpenAI-compatible server, use openai:NAME with --base-url."
-        ) from None
-    return chat
+    from wikiskill.models.providers.packaged import packaged
 
-
-def _construct(provider: str, **options: Any) -> Any:
-    from langchain.chat_models import init_chat_model
-
-    try:
-        return init_chat_model(model_provider=provider, **options)
-    except ValueError as error:
-        if "Unsupported" not in str(error) or not importlib.util.find_spec(f"langchain_{provider}"):
-            raise
-    # Released specs may name any installed `langchain-PROVIDER`, and LangChain lists only some.
-    module = importlib.import_module(f"langchain_{provider}")
-    class_name = min((name for name in dir(module) if name.startswith("Chat")), key=len)
-    return getattr(module, class_name)(**options)
+    return packaged(name, role, api_key(role))
 
 
 PROVIDERS: dict[str, Builder] = {

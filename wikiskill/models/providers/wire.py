@@ -4,12 +4,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
+from wikiskill.models.messages import ECHO
 from wikiskill.core.errors import TransientError
 from wikiskill.core.schema import Call
 from wikiskill.models.base import Options, ai_message
 from wikiskill.util.json_text import as_text, to_json
 from wikiskill.util.text import one_line
 
+_STANDARD = "role content tool_calls refusal annotations id type function index".split()
 _ROLES = {"human": "user", "ai": "assistant"}
 
 
@@ -35,16 +37,19 @@ def _message(message: BaseMessage) -> dict[str, Any]:
     }
     if isinstance(message, ToolMessage):
         wire["tool_call_id"] = message.tool_call_id
+    echo = dict(message.additional_kwargs)
+    of_calls = echo.pop("tool_calls", {})
     if isinstance(message, AIMessage) and message.tool_calls:
         wire["tool_calls"] = [
             {
                 "id": call["id"],
                 "type": "function",
                 "function": {"name": call["name"], "arguments": to_json(call["args"])},
+                **of_calls.get(call["id"], {}),
             }
             for call in message.tool_calls
         ]
-    return wire | message.additional_kwargs
+    return wire | echo
 
 
 def read_completion(body: Any) -> AIMessage:
@@ -53,7 +58,14 @@ def read_completion(body: Any) -> AIMessage:
         if choice.get("error") or choice.get("finish_reason") == "error":
             raise TransientError(f"generation failed: {one_line(to_json(choice), 300)}")
         tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
-        return read_message(choice["message"], choice.get("finish_reason"), *tokens)
+        message = read_message(choice["message"], choice.get("finish_reason"), *tokens)
+        details = usage.get("prompt_tokens_details") or {}
+        assert message.usage_metadata
+        message.usage_metadata["input_token_details"] = {
+            "cache_read": details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or 0,
+            "cache_creation": details.get("cache_write_tokens") or 0,
+        }
+        return message
     except (LookupError, TypeError, AttributeError, ValueError):
         raise TransientError(f"not a chat completion: {one_line(to_json(body))}") from None
 
@@ -77,6 +89,17 @@ def read_message(message: dict[str, Any], ending: Any, given: Any, written: Any)
         response_metadata={"finish_reason": ending},
         additional_kwargs={
             "reasoning_content": next(filter(None, reasoning), ""),
-            "reasoning_details": message.get("reasoning_details"),
+            ECHO: _echo(message),
         },
     )
+
+
+def _echo(message: dict[str, Any]) -> dict[str, Any]:
+    """Whatever a server adds to a message or to a call, such as reasoning or its signature."""
+    echo = {name: value for name, value in message.items() if value and name not in _STANDARD}
+    of_calls = {
+        call.get("id") or f"call_{number}": added
+        for number, call in enumerate(message.get("tool_calls") or ())
+        if (added := {name: call[name] for name in call if name not in _STANDARD and call[name]})
+    }
+    return echo | ({"tool_calls": of_calls} if of_calls else {})

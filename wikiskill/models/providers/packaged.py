@@ -1,0 +1,167 @@
+"""A model from its maker's LangChain package, or one that a Python caller passed."""
+
+import asyncio
+import importlib
+import importlib.util
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import langsmith
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage, BaseMessage
+from pydantic import PrivateAttr, SecretStr
+
+from wikiskill.core.errors import InputError
+from wikiskill.core.settings import Role
+from wikiskill.models import faults
+from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.limits import reply_limit
+from wikiskill.models.messages import has_images, with_whole_echo
+from wikiskill.models.providers.caching import FirstWriter, marked
+from wikiskill.models.providers.makers import ALSO_CALLED, Maker, maker_of
+from wikiskill.util.text import one_line
+
+_OPTIONAL = {
+    "temperature": r"temperature",
+    "schema": r"response_format|json_schema|text\.format|Invalid schema",
+    "cache": r"cache_control|cachePoint|prompt caching",
+    "include": r"encrypted.content",
+}
+
+
+class PackagedChat(OwnChatModel):
+    """Gives a LangChain chat model each request's options, and learns which it refuses."""
+
+    make: Callable[[], BaseChatModel]
+    """Called on first use, since most packages want their key when they are built."""
+    timeout: float
+    maker: Maker | None = None
+    sets_temperature: bool = True
+    """A caller's own object keeps the one that it was given."""
+    _refused: set[str] = PrivateAttr(default_factory=set)
+    _first_writer: FirstWriter = PrivateAttr(default_factory=FirstWriter)
+
+    @cached_property
+    def chat(self) -> BaseChatModel:
+        return self.make()
+
+    def load(self) -> None:
+        _ = self.chat
+
+    async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        profile = getattr(self.chat, "profile", None) or {}
+        if has_images(messages) and profile.get("image_inputs") is False:
+            raise faults.no_images()
+        if profile.get("temperature") is False:
+            self._refused.add("temperature")
+        sent = set(_OPTIONAL) - self._refused
+        try:
+            return await self._send(messages, options)
+        except Exception as raw:
+            error = faults.from_exception(raw)
+            for name in sorted(sent) if isinstance(error, faults.RejectedError) else ():
+                if re.search(_OPTIONAL[name], str(raw), re.I):
+                    self._refused.add(name)
+                    raise faults.AdjustedError(f"it refused `{name}`, which is left out") from None
+            raise error from None
+
+    async def _send(self, messages: list[BaseMessage], options: Options) -> AIMessage:
+        chat, more = self._configured(options), self._schema(options)
+        tools = [{"type": "function", "function": tool.model_dump()} for tool in options.tools]
+        try:
+            bound = chat.bind_tools(tools) if tools else chat
+        except NotImplementedError:
+            raise faults.ToolsRefusedError from None
+        mark = self._cache_mark()
+        async with self._first_writer.turn(messages if mark else []):
+            # An inherited LANGSMITH_TRACING=true would upload the user's tasks.
+            with langsmith.tracing_context(enabled=False):
+                call = bound.ainvoke(marked(messages, mark, is_a_loop=bool(tools)), **more)
+                reply = await asyncio.wait_for(call, self.timeout)
+        return with_whole_echo(reply) if tools else reply
+
+    def _configured(self, options: Options) -> BaseChatModel:
+        changes: dict[str, Any] = dict.fromkeys(("max_tokens", "max_output_tokens"), options.max_tokens)
+        if self.sets_temperature:
+            changes["temperature"] = options.temperature
+        changes |= dict.fromkeys(self._refused & {"temperature", "include"})
+        known = type(self.chat).model_fields
+        changes = {name: value for name, value in changes.items() if name in known}
+        return self.chat.model_copy(update=changes) if changes else self.chat
+
+    def _schema(self, options: Options) -> dict[str, Any]:
+        """The others get it in the prompt alone: their own modes refuse most of our schemas."""
+        schema = options.json_schema or {}
+        if "schema" in self._refused or schema.get("type") != "object":
+            return {}
+        if not getattr(self.chat, "use_responses_api", False):
+            return {}
+        wanted = {"type": "json_schema", "name": "reply", "schema": schema, "strict": False}
+        return {"text": {"format": wanted}}
+
+    def _cache_mark(self) -> str:
+        return self.maker.cache_mark if self.maker and "cache" not in self._refused else ""
+
+
+def packaged(name: str, role: Role, key: SecretStr | None) -> PackagedChat:
+    provider = (role.spec or "").partition(":")[0]
+    provider, maker = ALSO_CALLED.get(provider, provider), maker_of(role.spec or "")
+    if maker and not importlib.util.find_spec(maker.package.replace("-", "_")):
+        raise InputError(f"The provider '{provider}' is not installed. Run: pip install {maker.package}")
+    if not maker and (role.headers or role.extra_body or role.reasoning is not None):
+        raise InputError(
+            f"wikiskill cannot give '{provider}' extra_headers, extra_body or reasoning. Remove "
+            "those, or pass a chat model from Python."
+        )
+    arguments = {
+        "max_tokens": reply_limit(role),
+        "timeout": role.timeout,
+        "max_retries": 0,  # Our own retries are counted against the caps.
+        "base_url": role.base_url,
+        "api_key": key,
+        **(maker.arguments(role) if maker else {"temperature": role.temperature}),
+    }
+    given = {name: value for name, value in arguments.items() if value not in (None, {})}
+
+    def make() -> BaseChatModel:
+        try:
+            chat: BaseChatModel = _construct(provider, model=name, **given)
+        except ImportError as error:  # Its text names the package to install.
+            raise InputError(f"The provider '{provider}' is not installed. {error}") from None
+        except Exception as error:
+            remedy = f"Check {role.key_variable or maker.key_variable}" if maker else _remedy(provider)
+            cause = one_line(str(error), 600).rstrip(".")
+            raise InputError(f"Cannot set up {role.spec}: {cause}. {remedy}.") from None
+        return chat
+
+    chat = PackagedChat(make=make, timeout=role.timeout, maker=maker)
+    if not maker:  # So that a mistyped provider is found before a workspace is made.
+        chat.load()
+    return chat
+
+
+def _remedy(provider: str) -> str:
+    return (
+        f"If '{provider}' has a LangChain package, install that. For any OpenAI-compatible "
+        "server, use openai:NAME with --base-url"
+    )
+
+
+def _construct(provider: str, **options: Any) -> Any:
+    from langchain.chat_models import init_chat_model
+
+    if provider == "deepseek":
+        from wikiskill.models.providers.deepseek import DeepSeekChat
+
+        return DeepSeekChat(**options)
+    try:
+        return init_chat_model(model_provider=provider, **options)
+    except ValueError as error:
+        if "Unsupported" not in str(error) or not importlib.util.find_spec(f"langchain_{provider}"):
+            raise
+    # Released specs may name any installed `langchain-PROVIDER`, and LangChain lists only some.
+    module = importlib.import_module(f"langchain_{provider}")
+    class_name = min((name for name in dir(module) if name.startswith("Chat")), key=len)
+    return getattr(module, class_name)(**options)
