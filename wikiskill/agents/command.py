@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wikiskill.system.output import FLOODED
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.clients.registry import CLIENTS, run_client
 from wikiskill.core.errors import TaskError
@@ -77,6 +78,8 @@ class CommandAgent(Program):
                 )
         if finished.code is None:
             return Attempt(failure=f"the time limit of {self.timeout:g} s was reached")
+        if finished.is_flooded:
+            return Attempt(failure=FLOODED)
         if finished.code:
             raise TaskError(f"The agent exited with code {finished.code}: {finished.last_words}")
         log = [Step(kind="observation", text=clip(finished.stderr, 15_000))]

@@ -10,10 +10,10 @@ from uuid import UUID
 
 from langchain_core.callbacks import AsyncCallbackHandler, BaseCallbackHandler
 
-from wikiskill.models.messages import from_langchain
 from wikiskill.core.errors import InputError, WikiskillError
 from wikiskill.core.settings import Price, Role
 from wikiskill.models.budget import Budget
+from wikiskill.models.messages import from_langchain
 from wikiskill.models.meter import Bill
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.util.text import CHARS_PER_TOKEN

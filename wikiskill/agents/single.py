@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from wikiskill.agents.images import data_url, image_names
 from wikiskill.agents import Agent, AgentInputs
+from wikiskill.agents.images import data_url, image_names
 from wikiskill.agents.retrieval import with_retrieval
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.task import Task

@@ -72,7 +72,8 @@ class Components:
         has_customer = kind.has_environment and environment.needs_customer
         if has_customer:
             models.get("judge")  # So that a bad setting is found before the first task.
-        redact = Redactor(settings.role(role).key_variable or "" for role in ROLES)
+        roles = [settings.role(name) for name in ROLES]
+        redact = Redactor(v or "" for role in roles for v in (role.key_variable, *role.header_variables))
         return cls(
             root=root,
             labels=labels,

@@ -5,6 +5,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from wikiskill.agents.registry import agent_type
+from wikiskill.api.trust import is_foreign
+from wikiskill.graders.registry import grader_type
+from wikiskill.models.limits import is_small
 from wikiskill.api.components import Components
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.api.running import build_components
@@ -70,16 +74,23 @@ class Calls:
 
 
 def estimate(place: Path | None, more: int | None, options: dict[str, Any]) -> Estimate:
-    plan = prepare(Workspace(locate(place)), options)
-    components = build_components(plan, Budget(), Cache(), learns=True)
+    workspace = Workspace(locate(place))
+    workspace.check_place()
+    # Reading tasks may call a benchmark's loader, or clone the repositories that they name.
+    reread = not is_foreign(workspace) or options.get("tasks") is not None
+    plan = prepare(workspace, options, reread)
+    if not workspace.exists:  # Then every name is from the command line, and may be imported.
+        build_components(plan, Budget(), Cache(), learns=True)
     iterations = more
     if iterations is None:
         iterations = max(plan.settings.iterations - len(plan.workspace.iterations()), 0)
-    work = _rollout_calls(plan, components, _rollouts(plan, iterations))
-    if optimizer := components.models.built.get("optimizer"):
-        read, written = SMALL_OPTIMIZER_TOKENS if optimizer.small else OPTIMIZER_TOKENS
+    work = _rollout_calls(plan, _rollouts(plan, iterations))
+    optimizer = plan.settings.role("optimizer")
+    is_used = plan.settings.strategy not in ("few-shot", "none") or plan.settings.controls
+    if optimizer.spec and is_used:
+        read, written = SMALL_OPTIMIZER_TOKENS if is_small(optimizer) else OPTIMIZER_TOKENS
         count = iterations * OPTIMIZER_CALLS * plan.settings.candidates + 1
-        work.append(Calls(count, optimizer.channel.role, read, written, OPTIMIZER_SECONDS))
+        work.append(Calls(count, optimizer, read, written, OPTIMIZER_SECONDS))
     costs = [calls.cost for calls in work]
     return Estimate(
         iterations=iterations,
@@ -116,7 +127,7 @@ def _trial_rollouts(settings: Settings, training_tasks: int) -> int:
     )
 
 
-def _rollout_calls(plan: Preparation, components: Components, rollouts: int) -> list[Calls]:
+def _rollout_calls(plan: Preparation, rollouts: int) -> list[Calls]:
     settings = plan.settings
     fixed_chars = len(settings.instruction) + len(", ".join(plan.labels))
     task_chars = fmean(len(task.input) for task in plan.tasks)
@@ -126,13 +137,13 @@ def _rollout_calls(plan: Preparation, components: Components, rollouts: int) -> 
         at_once = 1 if (role.spec or "").startswith("local:") else settings.concurrency
         return Calls(count, role, read, written, seconds / at_once)
 
-    if components.agent_type.calls_model:
-        steps = STEPS_A_TASK if components.agent_type.has_environment else 1
+    if agent_type(settings).calls_model:
+        steps = STEPS_A_TASK if agent_type(settings).has_environment else 1
         reply = LABEL_TOKENS if plan.labels else REPLY_TOKENS
         read = prompt + TOKENS_A_STEP * (steps - 1) / 2
         work = [calls(rollouts * steps, settings.role("model"), read, reply, CALL_SECONDS)]
     else:
         work = [calls(rollouts, Role(price=settings.agent_price), 0, 0, PROGRAM_SECONDS)]
-    if "judge" in components.models.built:
+    if grader_type(settings).calls_judge or settings.environment == "tau":
         work.append(calls(rollouts, settings.role("judge"), prompt, REPLY_TOKENS, CALL_SECONDS))
     return work

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wikiskill.core.task import Task
 from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.core.record import Files
 from wikiskill.core.settings import Settings
+from wikiskill.core.task import Task
 from wikiskill.evaluation.experiment import Experiment, saved_experiment, saving_experiment
 from wikiskill.evaluation.rollouts import Regrading
 from wikiskill.evaluation.user_code import Code, code_names, code_of
@@ -95,5 +95,10 @@ class ExperimentLog:
     def _experiment(self, settings: Settings, code: dict[str, Code]) -> Experiment:
         components = self.components
         return Experiment.of(
-            settings, components.labels, components.prompts, code, components.has_customer, self.tasks
+            settings,
+            components.labels,
+            components.prompts,
+            code,
+            components.has_customer,
+            self.tasks,
         )

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from wikiskill.api.trust import confirm
 from wikiskill.api.idle_check import idle_notes
 from wikiskill.api.preparation import prepare
 from wikiskill.api.running import check_names, opened, progress_for
@@ -37,6 +38,7 @@ async def aevolve(
 ) -> Result:
     """`evolve` for callers that are async themselves."""
     place, shown = Workspace(locate(workspace)), progress_for(progress)
+    place.check_place()
     unfinished = place.private / "more"
     if more is not None:
         if settings.get("iterations") is not None:
@@ -57,6 +59,7 @@ async def aevolve(
 def init(workspace: WorkspacePath, **settings: Any) -> list[str]:
     """Make or update a workspace without a model call. Returns what the audit found."""
     place = Workspace(locate(workspace))
+    confirm(place, settings)
     plan = prepare(place, settings)
     check_names(plan)
     with place.locked():

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from wikiskill.api.trust import with_flags
+from wikiskill.workspace.damage import check_no_secret
+from wikiskill.workspace.ownership import OWN, approve
 from wikiskill.api.command_paths import check_command_paths
 from wikiskill.api.options import portable
 from wikiskill.api.skill_evals import evals_of, skill_of
@@ -59,6 +62,8 @@ class Preparation:
 
     def commit(self, more_files: Files | None = None) -> None:
         workspace, is_new = self.workspace, not self.workspace.exists
+        if is_new:
+            approve(workspace, OWN)
         workspace.adopt_edits()
         files = {**self._task_files(), **(more_files or {})}
         if self.source:
@@ -102,13 +107,14 @@ def prepare(workspace: Workspace, options: Mapping[str, Any], reread: bool = Tru
     old, frozen = workspace.settings(), workspace.splits()
     given = {name: value for name, value in options.items() if value is not None}
     changes, objects = portable(given, workspace.root)
+    check_no_secret(changes)
     if frozen:
         _check_same_job(workspace, old, changes)
     elif name := changes.get("benchmark", old.benchmark):
         defaults = Settings().updated(Benchmark.named(name).settings)
         old_values = old.model_dump(exclude_unset=True)
         changes = defaults.updated(old_values).updated(changes).model_dump(exclude_unset=True)
-    plan = Preparation(workspace, old.updated(changes), objects, frozen)
+    plan = Preparation(workspace, with_flags(workspace, old, changes), objects, frozen)
     has_new_answers = frozen and changes.get("answer", old.answer) != old.answer
     if has_new_answers and "grader" not in changes and _was_obvious(old.grader, plan.tasks):
         plan.settings = plan.settings.updated({"grader": None})

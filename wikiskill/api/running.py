@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from wikiskill.api.trust import confirm
 from wikiskill.agents.graph import is_graph
 from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
@@ -142,6 +143,7 @@ async def opened(
     """With `learns`, the options are saved and the task file is read again."""
     async with contextlib.AsyncExitStack() as stack:
         stack.enter_context(disk_errors())
+        confirm(workspace, options)
         is_new = not workspace.private.exists()
         if not is_new:
             stack.enter_context(workspace.locked())

@@ -27,9 +27,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    # Both signals end a run the same way, which takes the agents' processes with it.
+    # These signals end a run the same way, which takes the agents' processes with it.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, signal.getsignal(signal.SIGTERM))
     try:
         app(prog_name="wikiskill")
     except SystemExit as ending:

@@ -14,6 +14,7 @@ from typing import Annotated, Any, TextIO
 
 import typer
 
+from wikiskill.util.text import printable
 from wikiskill.core.errors import WikiskillError
 
 WorkspacePath = Annotated[
@@ -32,7 +33,7 @@ _result_stream: ContextVar[TextIO] = ContextVar("result_stream")
 
 
 def show(as_json: bool, value: Any, lines: Iterable[str]) -> None:
-    text = json.dumps(value, default=_plain) if as_json else _printable("\n".join(lines))
+    text = json.dumps(value, default=_plain) if as_json else printable("\n".join(lines))
     print(text, file=_result_stream.get(), flush=True)
 
 
@@ -41,7 +42,7 @@ def _plain(value: Any) -> Any:
 
 
 def warn(message: str) -> None:
-    print(_printable(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def command(text: str, place: Path | None) -> str:
@@ -49,11 +50,6 @@ def command(text: str, place: Path | None) -> str:
     if place:
         return f"wikiskill {text} -w {shlex.quote(str(place))}"
     return f"wikiskill {text}"
-
-
-def _printable(text: str) -> str:
-    """Text from tasks and models must not drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def guarded(function: Callable[..., None]) -> Callable[..., None]:

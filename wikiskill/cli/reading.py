@@ -97,6 +97,8 @@ def report(
 
     workspace = _open(place)
     target = to or workspace.root / "report.html"
+    if target.is_symlink() and target.parent.resolve().is_relative_to(workspace.root):
+        raise InputError(f"{target} is a link, which could lead a write elsewhere. Remove it.")
     target.parent.mkdir(parents=True, exist_ok=True)
     text = evidence(workspace) if target.suffix.lower() == ".md" else render(workspace)
     target.write_text(text, encoding="utf-8")

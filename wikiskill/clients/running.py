@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from wikiskill.system.output import FLOODED
 from wikiskill.clients.client import Client
 from wikiskill.clients.transcript import OVERFLOWED, REFUSED, Transcript
 from wikiskill.core.errors import RunError, TaskError, TransientError
@@ -48,6 +49,8 @@ async def run(
     if finished.code is None:
         _check_provider(name, client, seen, finished)
         seen.failure = f"the time limit of {timeout:g} s was reached"
+    elif finished.is_flooded:
+        seen.failure = FLOODED
     elif finished.code == client.turn_limit_code:
         seen.failure = "the turn limit was reached"
     for failure, pattern in _FAILURES.items():

@@ -51,13 +51,19 @@ class Search(Toolbox):
                 ) as session,
                 session.get(url, params={"q": query or "?", "format": "json"}) as response,
             ):
-                results = (await response.json())["results"][: 2 * RESULTS]
+                found = await response.json()
+                results = found["results"][: 2 * RESULTS]
         except (aiohttp.ClientError, TimeoutError, ValueError, KeyError) as error:
             raise RunError(
                 f"The search at {url} failed ({type(error).__name__}). Check that SearXNG is "
                 "up and "
                 "lists json under search.formats; the same command resumes."
             ) from None
+        if not results and (blocked := found.get("unresponsive_engines")):
+            raise RunError(
+                f"The search at {url} found nothing, as its engines did not answer: "
+                f"{one_line(str(blocked))}. Once they do, the same command resumes."
+            )
         return [
             f"{hit.get('title')} ({hit.get('url')}): {hit.get('content', '')}" for hit in results
         ]

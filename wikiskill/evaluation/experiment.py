@@ -150,4 +150,6 @@ def current_experiment(workspace: Workspace) -> Experiment | None:
     has_customer = saved.has_customer if saved else settings.environment == "tau"
     splits, prompts = workspace.splits(), Prompts(workspace.root / "prompts")
     tasks = [task for split in splits.values() for task in split]
-    return Experiment.of(settings, known_labels(settings, splits), prompts, code, has_customer, tasks)
+    return Experiment.of(
+        settings, known_labels(settings, splits), prompts, code, has_customer, tasks
+    )

@@ -75,9 +75,12 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
             f"{folder} is a file, or the workspace's own skills folder. Choose another --to."
         )
 
+    provenance = _provenance(skills.version, proof)
+    owner = folder.absolute().parent.name  # A client's folder may also be named by its path.
+    client = next((name for name, homes in CLIENT_FOLDERS.items() if owner in homes), "")
     paths, backups, changes, notes = [], [], [], []
     for skill in skills:
-        contents, adjusted = valid_contents(skill, _provenance(skills.version, proof), as_zip)
+        contents, adjusted = valid_contents(skill, provenance, as_zip, client)
         target = folder / skill.name
         if as_zip:
             target = Path(f"{skill.name}.zip" if to == "zip" else to)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from wikiskill.util import yamlish
 from wikiskill.skills.skill import SKILL_FILE, Skill
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import one_line
@@ -12,11 +13,22 @@ from wikiskill.util.text import one_line
 DESCRIPTION_LIMIT = 1024
 UPLOAD_DESCRIPTION_LIMIT = 200
 COMPATIBILITY_LIMIT = 500
+_INVOKING = ("disable-model-invocation", "user-invocable", "argument-hint")
+CLIENT_KEYS = {
+    "claude": (
+        *_INVOKING,
+        *("arguments", "when_to_use", "context", "agent", "hooks", "model", "effort", "paths"),
+        *("shell", "disallowed-tools"),
+    ),
+    "copilot": _INVOKING,
+    "cursor": _INVOKING[:1],
+}
+"""Keys beyond the specification that a client acts on, and only at the top level."""
 _OPTIONAL_KEYS = ("license", "compatibility", "allowed-tools")
 
 
 def valid_contents(
-    skill: Skill, provenance: Mapping[str, str], for_upload: bool = False
+    skill: Skill, provenance: Mapping[str, str], for_upload: bool = False, client: str = ""
 ) -> tuple[dict[str, bytes], list[str]]:
     """The skill's files, and a note on each thing that had to change."""
     notes = []
@@ -35,6 +47,7 @@ def valid_contents(
             text = " ".join(map(str, value)) if isinstance(value, list) else _text(value)
             header[key] = one_line(text, COMPATIBILITY_LIMIT) if key == "compatibility" else text
     given = others.pop("metadata", None) or {}
+    acted_on = {key: others.pop(key) for key in list(others) if key in CLIENT_KEYS.get(client, ())}
     if others:
         notes.append(
             f"{skill.name}: {', '.join(others)} moved under metadata, where clients do not "
@@ -43,6 +56,7 @@ def valid_contents(
     metadata = {**(given if isinstance(given, dict) else {"metadata": given}), **others}
     metadata = {key: value for key, value in metadata.items() if not key.startswith("wikiskill-")}
     lines = [f"{key}: {_scalar(value)}" for key, value in header.items()]
+    lines += yamlish.dump(acted_on).splitlines() if acted_on else []
     lines.append("metadata:")
     for key, value in {**metadata, **provenance}.items():
         lines.append(f"  {_scalar(key)}: {_scalar(_text(value))}")

@@ -4,7 +4,6 @@ import asyncio
 import random
 from collections.abc import Sequence
 
-import langsmith
 from langchain_core.language_models import BaseChatModel
 
 from wikiskill.core.errors import (
@@ -18,7 +17,14 @@ from wikiskill.core.settings import Role
 from wikiskill.models import faults
 from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.budget import Budget
-from wikiskill.models.messages import CUT_OFF, FILTERED, Message, Reply, from_langchain, to_langchain
+from wikiskill.models.messages import (
+    CUT_OFF,
+    FILTERED,
+    Message,
+    Reply,
+    from_langchain,
+    to_langchain,
+)
 from wikiskill.models.prices import cost_of, price_of, worst_cost
 from wikiskill.models.specs import check_key, key_variable_of
 from wikiskill.models.throttle import Throttle
@@ -130,11 +136,7 @@ class Channel:
         return size - sum(map(len, images)) + MOST_TOKENS_AN_IMAGE * len(images)
 
     def _give_up(self, cause: object) -> RunError:
-        hint = (
-            f" in {key_variable_of(self.role)}"
-            if str(cause).endswith("API key")
-            else ""
-        )
+        hint = f" in {key_variable_of(self.role)}" if str(cause).endswith("API key") else ""
         self._broken = RunError(
             self.redact(f"{self.role.spec}: {str(cause).rstrip('.')}{hint}. ")
             + "Nothing was scored wrongly; the same command resumes."

@@ -9,9 +9,9 @@ from typing import Any
 from langchain_core import messages as lc
 from pydantic import Field
 
-from wikiskill.models.faults import FILTERED_ENDINGS
 from wikiskill.core.record import Record
 from wikiskill.core.schema import Call, Tool
+from wikiskill.models.faults import FILTERED_ENDINGS
 from wikiskill.util.json_text import find_json
 
 Message = dict[str, Any]
@@ -81,7 +81,9 @@ def to_langchain(message: Message) -> lc.BaseMessage:
 
 
 def has_images(messages: Sequence[lc.BaseMessage]) -> bool:
-    return any(message.type == "human" and isinstance(message.content, list) for message in messages)
+    return any(
+        message.type == "human" and isinstance(message.content, list) for message in messages
+    )
 
 
 def with_whole_echo(message: lc.AIMessage) -> lc.AIMessage:
@@ -133,7 +135,9 @@ def _failure(meta: Mapping[str, Any], is_empty: bool) -> str:
     ending = (meta.get("incomplete_details") or {}).get("reason") or ending
     if ending in ("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"):
         return CUT_OFF
-    if FILTERED_ENDINGS.fullmatch(ending) or (meta.get("prompt_feedback") or {}).get("block_reason"):
+    if FILTERED_ENDINGS.fullmatch(ending) or (meta.get("prompt_feedback") or {}).get(
+        "block_reason"
+    ):
         return FILTERED
     return EMPTY if is_empty else ""
 

@@ -6,7 +6,7 @@ from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import RunError
 from wikiskill.core.schema import Schema, Tool
 from wikiskill.core.settings import Role
-from wikiskill.models.base import Options, OwnChatModel
+from wikiskill.models.base import Options
 from wikiskill.models.cache import Cache
 from wikiskill.models.channel import Channel
 from wikiskill.models.faults import ToolsRefusedError

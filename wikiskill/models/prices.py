@@ -5,7 +5,6 @@ from urllib.parse import urlsplit
 
 from wikiskill.core.settings import Price, Role
 
-
 CLAUDE_CACHE_SHARES = 0.1, 1.25
 """Of the input price: to read, and to write."""
 
@@ -65,7 +64,9 @@ def cost_of(
         return None
     read_rate = price.input if price.cached_input is None else price.cached_input
     write_rate = price.input if price.cache_write is None else price.cache_write
-    given = price.input * (input_tokens - cached - written) + read_rate * cached + write_rate * written
+    given = (
+        price.input * (input_tokens - cached - written) + read_rate * cached + write_rate * written
+    )
     return price.call + (given + price.output * output_tokens) / 1e6
 
 

@@ -4,10 +4,10 @@ import re
 
 from langchain_core.language_models import BaseChatModel
 
-from wikiskill.models.providers.makers import maker_of
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Role
+from wikiskill.models.providers.makers import maker_of
 from wikiskill.models.providers.registry import api_key, builder_of, openai_server
 
 

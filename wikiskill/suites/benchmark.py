@@ -25,6 +25,8 @@ class Benchmark(Section):
     settings: dict[str, Any] = Field(default_factory=dict)
     download: dict[str, str] = Field(default_factory=dict)
     """File names, and the publisher's addresses for them."""
+    mirror: dict[str, str] = Field(default_factory=dict)
+    """The same, from another place, for when those fail."""
     get: str = ""
     """How to get the data by hand. With neither this nor `download`, it lies beside the file."""
 
@@ -43,7 +45,7 @@ class Benchmark(Section):
     def load(self, settings: Settings, data: Path | None) -> TaskSource:
         remedy = f"{self.get} Then name the folder with --data DIR.".strip()
         if data is None and self.download:
-            data = downloaded(self.download, remedy)
+            data = self._downloaded(remedy)
         elif data is None and self.get:
             raise InputError(f"This benchmark's data has to be fetched by hand. {remedy}")
         data = data or self.folder
@@ -57,3 +59,11 @@ class Benchmark(Section):
         if not source.tasks:
             raise InputError(f"There are no tasks for this benchmark in {data}. {remedy}")
         return source
+
+    def _downloaded(self, remedy: str) -> Path:
+        try:
+            return downloaded(self.download, remedy)
+        except InputError:
+            if not self.mirror:
+                raise
+        return downloaded(self.mirror, remedy)

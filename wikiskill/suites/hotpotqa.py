@@ -1,6 +1,7 @@
 """HotpotQA: questions to answer by searching their pooled passages."""
 
 from pathlib import Path
+from typing import Any
 
 from wikiskill.core.settings import Settings
 from wikiskill.core.task import Task
@@ -11,7 +12,7 @@ from wikiskill.util.json_text import to_json
 
 def hotpotqa(data: Path, settings: Settings) -> TaskSource:
     source = TaskSource()
-    items = list(rows(data, "hotpot*.json"))
+    items = [_as_published(item) for item in rows(data, "hotpot*.json", "*.parquet")]
     pooled = {
         f"{title}: {''.join(sentences)}" for item in items for title, sentences in item["context"]
     }
@@ -27,3 +28,11 @@ def hotpotqa(data: Path, settings: Settings) -> TaskSource:
             )
         )
     return source
+
+
+def _as_published(item: dict[str, Any]) -> dict[str, Any]:
+    """The Parquet copy has `id`, and lists the titles apart from their sentences."""
+    if "_id" in item:
+        return item
+    context = zip(item["context"]["title"], item["context"]["sentences"], strict=True)
+    return item | {"_id": item["id"], "context": list(context)}

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wikiskill.system.watchdog import watched
 from wikiskill.core.checks import Container
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.system.hidden_files import put_in_place
@@ -90,12 +91,13 @@ class Containers:
             await _engine(engine, "rm", name)
             volume = ["--volume", f"{folder}:{container.workdir}:z"]
             await _engine(engine, "run", "--detach", *idle, *volume, "--", image, "infinity")
-            yield InContainer(
-                workdir=container.workdir,
-                engine=engine,
-                name=name,
-                first_on_path=container.first_on_path,
-            )
+            with watched([engine, "rm", "--force", name]):
+                yield InContainer(
+                    workdir=container.workdir,
+                    engine=engine,
+                    name=name,
+                    first_on_path=container.first_on_path,
+                )
         finally:
             # What the container's root wrote could not be removed otherwise.
             release = ["exec", name, "chmod", "-R", "a+rwX", container.workdir]

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from wikiskill.system.output import FLOODED, Output
+from wikiskill.system.watchdog import watched
 from wikiskill.core.errors import InputError
 from wikiskill.util.encoding import decode
 from wikiskill.util.text import one_line
 
-MAX_OUTPUT_BYTES = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Finished:
     """None if the time limit ended it."""
     stdout: str
     stderr: str
+    is_flooded: bool = False
 
     @property
     def last_words(self) -> str:
@@ -38,11 +40,17 @@ async def run_process(
     stdin: str = "",
     env: Mapping[str, str] | None = None,
 ) -> Finished:
-    # Files rather than pipes: a background child that holds a pipe would block us.
+    process = None
+
+    def kill() -> None:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if process:
+                os.killpg(process.pid, signal.SIGKILL)
+
     with (
         tempfile.TemporaryFile() as given,
-        tempfile.TemporaryFile() as out,
-        tempfile.TemporaryFile() as err,
+        Output(kill).collecting() as out,
+        Output(kill).collecting() as err,
     ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
@@ -52,8 +60,8 @@ async def run_process(
                 cwd=folder,
                 env={**(os.environ if env is None else env), "PWD": str(folder)},
                 stdin=given,
-                stdout=out,
-                stderr=err,
+                stdout=out.writing,
+                stderr=err.writing,
                 start_new_session=True,
             )
         except OSError as error:
@@ -61,21 +69,18 @@ async def run_process(
                 f"Cannot start {command[0]}: {error.strerror}. Check that it is installed and "
                 "executable (chmod +x), and that a script starts with a #! line."
             ) from None
-        try:
-            code: int | None = await asyncio.wait_for(process.wait(), timeout)
-        except TimeoutError:
-            code = None
-        finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            await process.wait()
-        return Finished(code, _tail(out), _tail(err))
-
-
-def _tail(file: IO[bytes]) -> str:
-    size = file.seek(0, os.SEEK_END)
-    file.seek(max(size - MAX_OUTPUT_BYTES, 0))
-    return decode(file.read(MAX_OUTPUT_BYTES), "utf-8")
+        with watched(process.pid):
+            try:
+                code: int | None = await asyncio.wait_for(process.wait(), timeout)
+            except TimeoutError:
+                code = None
+            finally:
+                kill()
+                await process.wait()
+        stdout, stderr = out.text(), err.text()
+        if out.is_flooded or err.is_flooded:
+            return Finished(-signal.SIGKILL, stdout, f"{stderr}\n[Ended, as {FLOODED}]", True)
+        return Finished(code, stdout, stderr)
 
 
 @contextlib.contextmanager

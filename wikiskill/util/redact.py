@@ -7,7 +7,10 @@ from typing import Any
 
 MARK = "[redacted]"
 
-_SECRET_NAME = re.compile(r"(?:^|_)(?:API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD)$", re.I)
+_PASSWORD_NAME = re.compile(r"(?:PASSWORD|PASSWD|PASSPHRASE|_PWD|_PASS)$", re.I)
+_SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|PAT|AUTH)|API_?KEY|TOKEN|SECRET)(?:_\d+)?$", re.I)
+_IN_A_URL = re.compile(r"(://[^\s/:@]{0,99}:)([^\s@/]{1,199})(?=@)")
+SHORTEST_KEY, SHORTEST_PASSWORD = 8, 5
 _KNOWN_SHAPES = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*PRIVATE KEY-----)?"
     r"|\b(?:sk-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,}|gh[pousr]_\w{20,}|github_pat_\w{20,}"
@@ -19,6 +22,11 @@ _ASSIGNED = re.compile(
     r"""|\bBearer |://[^\s/:@]{1,99}:(?=[^\s@/]{1,199}@))[^\s"'\\@,;]{6,}""",
     re.I,
 )
+_IN_A_COMMAND = re.compile(
+    r"""(?:(?:api[_-]?key|[_-]key|secret|token|passw(?:or)?d|_pwd|_pass)["']?(?:=|: )"""
+    r"""|--(?:api-?key|secret|token|password) |\b(?:Bearer|Basic) )["']?[^\s"';/-][^\s"';]{5,}""",
+    re.I,
+)
 
 
 class Redactor:
@@ -27,11 +35,15 @@ class Redactor:
     def __init__(self, key_variables: Iterable[str] = (), guess: bool = True) -> None:
         """Without `guess`, only the keys named: for text that has yet to be graded."""
         named = set(key_variables)
-        values = {
-            value.strip()
-            for name, value in os.environ.items()
-            if (name in named or (guess and _SECRET_NAME.search(name))) and len(value.strip()) >= 8
-        }
+        values = set()
+        for name, value in os.environ.items():
+            is_key = name in named or (guess and _SECRET_NAME.search(name))
+            if is_key and len(value.strip()) >= SHORTEST_KEY:
+                values.add(value.strip())
+            if guess:
+                passwords = [password for _, password in _IN_A_URL.findall(value)]
+                passwords += [value.strip()] if _PASSWORD_NAME.search(name) else []
+                values |= {text for text in passwords if len(text) >= SHORTEST_PASSWORD}
         self._values = sorted(values, key=len, reverse=True)
         self._guess = guess
 
@@ -39,9 +51,18 @@ class Redactor:
         for value in self._values:
             text = text.replace(value, MARK)
         if self._guess:
-            text = _KNOWN_SHAPES.sub(MARK, text)
+            text = _IN_A_URL.sub(rf"\1{MARK}", _KNOWN_SHAPES.sub(MARK, text))
         # A lone surrogate, which JSON can carry, could not be written to a file.
         return text.encode(errors="replace").decode()
+
+    def finds_key(self, text: str) -> bool:
+        """A short password may also be a word, such as "postgres", so that alone is no proof."""
+        keys = (value for value in self._values if len(value) > SHORTEST_KEY)
+        return any(key in text for key in keys) or bool(_KNOWN_SHAPES.search(text))
+
+    def finds_assignment(self, text: str) -> bool:
+        """As in `API_KEY=abc123 my-agent`, `--password abc123` or a URL with a password."""
+        return bool(_IN_A_URL.search(text) or _IN_A_COMMAND.search(text))
 
     def within(self, value: Any) -> Any:
         if isinstance(value, dict):

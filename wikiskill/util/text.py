@@ -50,6 +50,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def printable(text: str) -> str:
+    """Text from tasks and models must not drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
 def fold(text: str) -> str:
     """The form in which two texts count as the same: case, spacing and curly quotes aside."""
     plain = unicodedata.normalize("NFKC", text).casefold()

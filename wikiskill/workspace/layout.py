@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from wikiskill.workspace import damage, ownership
 from wikiskill.core.errors import InputError
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Veto, Waiting
 from wikiskill.core.record import Files, Record
@@ -31,6 +32,7 @@ Kind = TypeVar("Kind", bound=Record)
 ITERATIONS, CURATIONS = "results/iterations.jsonl", "results/studies.jsonl"
 LOOKS, SPEND, START = "results/test-looks.jsonl", "results/spend.json", "results/start.txt"
 WAITING, VETOES = "results/waiting.json", "results/vetoes.jsonl"
+STORED = "results/files"
 STOPPED = "results/stopped.txt"
 LOG_BATCHES = "results/logs-read.jsonl"
 RETIRED = "tasks/retired"
@@ -66,7 +68,10 @@ class Workspace(Store):
         """Refuse a folder that is somebody's project: we would commit to it and overwrite it."""
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"{self.root} is a file. Name a folder for the workspace with -w DIR.")
+        damage.check_no_links(self.private)
         if self.exists:
+            if self.private.exists() and not ownership.approval(self):
+                ownership.check_private(self)
             check_no_conflict(self.root)
         ours = any(
             (self.root / mark).exists() for mark in (".wikiskill/lock", "wiki/skill-impact.md")
@@ -81,6 +86,17 @@ class Workspace(Store):
                 f"{self.root} already has {taken[0]}, and is not a workspace. "
                 "Name a new folder with -w DIR."
             )
+
+    def check_edits(self, paths: Sequence[str]) -> None:
+        check_no_conflict(self.root, paths)
+        if unmerged := self.git.run("diff", "--name-only", "--diff-filter=U", "--", "."):
+            raise InputError(
+                f"{unmerged.splitlines()[0]} has a merge conflict. Resolve it, `git add` it, and "
+                "run again."
+            )
+        damage.check_records(self.root, paths)
+        if FILE_NAME in paths:
+            damage.check_no_secret(self.settings().model_dump(exclude_unset=True))
 
     def settings(self) -> Settings:
         saved = read_settings(self.root / FILE_NAME) if self.exists else Settings()
@@ -154,11 +170,19 @@ class Workspace(Store):
         return self.task_file().removed_from(skills)
 
     def starting_skills(self) -> Skills:
-        return self.version(self.read(START).strip())
+        version = self.read(START).strip()
+        if not version and (self.root / START).exists():
+            raise damage.damaged(self.root, START, "it is empty")
+        skills = self.version(version)
+        if not len(skills) and version not in ("", skills.version):  # No skill would inflate a gain.
+            raise damage.damaged(self.root, _version_path(version), "it is missing")
+        return skills
 
     def version(self, version: str) -> Skills:
         """Any set of skills that was ever scored."""
-        if not version or version == Skills().version or self.read(_version_path(version)):
+        if not version or version == Skills().version:
+            return Skills()
+        if (self.root / _version_path(version)).exists():
             return self._saved_skills(version)
         # Skills that were saved with their evals/ or the task file have a new version without.
         files = sorted(self.root.glob(_version_path("*")))
@@ -166,8 +190,27 @@ class Workspace(Store):
         return next((skills for skills in saved if skills.version == version), Skills())
 
     def _saved_skills(self, version: str) -> Skills:
-        entries = json.loads(self.read(_version_path(version)) or "[]")
-        return self._without_task_file(Skills(map(_skill_from, entries)))
+        path = _version_path(version)
+        try:
+            skills = Skills([self._skill_from(entry) for entry in json.loads(self.read(path))])
+        except (ValueError, LookupError, TypeError):
+            raise damage.damaged(self.root, path, "it is not whole") from None
+        if not len(skills):
+            raise damage.damaged(self.root, path, "it holds no skill")
+        return self._without_task_file(skills)
+
+    def _skill_from(self, entry: dict[str, Any]) -> Skill:
+        found = {path: base64.b64decode(text) for path, text in entry.get("files", {}).items()}
+        for path, name in entry.get("stored", {}).items():
+            if not damage.is_whole(file := self.inside(f"{STORED}/{name}")):
+                raise damage.damaged(self.root, f"{STORED}/{name}", "it is missing or was changed")
+            found[path] = file.read_bytes()
+        files = {
+            path: Executable(data) if path in entry.get("executable", ()) else data
+            for path, data in found.items()
+            if not is_in_evals(path)
+        }
+        return Skill.parse(entry[SKILL_FILE], entry["name"], files)
 
     def installing(self, skills: Skills) -> Files:
         """What turns skills/ into these skills. Unchanged ones keep their bytes."""
@@ -189,7 +232,8 @@ class Workspace(Store):
 
     def record(self, path: str, kind: type[Kind]) -> Kind | None:
         text = self.read(path)
-        return self._parse(path, kind.model_validate_json, text) if text else None
+        is_there = text or (self.root / path).exists()
+        return self._parse(path, kind.model_validate_json, text) if is_there else None
 
     def records(self, path: str, kind: type[Kind]) -> list[Kind]:
         lines = [line for line in self.read(path).split("\n") if line.strip()]
@@ -199,10 +243,7 @@ class Workspace(Store):
         try:
             return parse(text)
         except ValidationError as error:
-            raise InputError(
-                f"{self.root / path} is damaged ({error.errors()[0]['msg']}). "
-                f"Restore it with: git -C {self.root} checkout -- {path}"
-            ) from None
+            raise damage.damaged(self.root, path, error.errors()[0]["msg"]) from None
 
 
 def saving(path: str, record: Record) -> Files:
@@ -215,27 +256,25 @@ def saving_tasks(split: Split, tasks: Sequence[Task], folder: str = "tasks") -> 
 
 
 def saving_version(skills: Skills) -> Files:
-    return {_version_path(skills.version): to_json(list(map(_entry_for, skills)), 1) + "\n"}
+    """A file is stored under its digest, so once for all the versions that have it."""
+    contents = [bytes(data) for skill in skills for data in skill.files.values()]
+    stored = {f"{STORED}/{damage.content_name(data)}": data for data in contents}
+    entries = to_json([_entry_for(skill) for skill in skills], 1) + "\n"
+    return {**stored, _version_path(skills.version): entries}
 
 
 def _entry_for(skill: Skill) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "name": skill.name,
         SKILL_FILE: skill.text,
-        "files": {path: base64.b64encode(data).decode() for path, data in skill.files.items()},
     }
+    if skill.files:
+        entry["stored"] = {path: damage.content_name(data) for path, data in skill.files.items()}
+    else:
+        entry["files"] = {}  # As version 0.1 wrote it, so that saving it again changes nothing.
     if programs := executables(skill.files):
         entry["executable"] = programs
     return entry
-
-
-def _skill_from(entry: dict[str, Any]) -> Skill:
-    files = {}
-    for path, encoded in entry["files"].items():
-        if not is_in_evals(path):
-            data = base64.b64decode(encoded)
-            files[path] = Executable(data) if path in entry.get("executable", ()) else data
-    return Skill.parse(entry[SKILL_FILE], entry["name"], files)
 
 
 def scorecard_path(split: Split, setup: str, version: str) -> str:

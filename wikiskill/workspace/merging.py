@@ -1,6 +1,7 @@
 """Two clones that both learned cannot be merged: each score was won against its own history."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from wikiskill.core.errors import InputError
@@ -9,21 +10,26 @@ ATTRIBUTES = "wiki/notes.md merge=union\nwiki/log.md merge=union\n"
 """So that notes and imports from one clone do merge with another's learning."""
 
 _MARKER = re.compile(r"(?m)^<{7} .*\n(?s:.*?)^={7}\n(?s:.*?)^>{7} ")
-_LEARNED = ("results/*.json*", "skills/*/SKILL.md")
-_WRITTEN = ("wikiskill.yaml", "wiki/*.md", "tasks/*.jsonl")
+_ALWAYS_READ = ("results/*.json*", "wikiskill.yaml", "skills/**/*", "wiki/*.md", "tasks/*.jsonl")
 
 
-def check_no_conflict(root: Path) -> None:
-    for pattern in (*_LEARNED, *_WRITTEN):
-        for file in sorted(root.glob(pattern)):
-            data = file.read_bytes()
-            if b"<<<<<<< " not in data or not _MARKER.search(data.decode(errors="replace")):
-                continue
-            if pattern != _LEARNED[0]:
-                raise InputError(f"{file} has a merge conflict in it. Resolve it, and run again.")
-            raise InputError(
-                f"{file} has a merge conflict in it: two clones have both learned, and their "
-                "scores cannot be merged. Undo the merge (`git merge --abort`) and keep one of "
-                "them. Copy any rules that you want from the other's skills/, and `wikiskill "
-                "evolve` scores them."
-            )
+def check_no_conflict(root: Path, paths: Iterable[str] | None = None) -> None:
+    """In these files, or else in those that every command relies on."""
+    files = [file for pattern in _ALWAYS_READ for file in sorted(root.glob(pattern))]
+    for file in files if paths is None else [root / path for path in paths]:
+        data = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
+        if b"<<<<<<< " not in data or not _MARKER.search(_unfenced(data)):
+            continue
+        if not file.is_relative_to(root / "results"):
+            raise InputError(f"{file} has a merge conflict in it. Resolve it, and run again.")
+        raise InputError(
+            f"{file} has a merge conflict in it: two clones have both learned, and their scores "
+            "cannot be merged. Undo the merge (`git merge --abort`) and keep one of them. Copy "
+            "any rules that you want from the other's skills/, and `wikiskill evolve` scores them."
+        )
+
+
+def _unfenced(data: bytes) -> str:
+    """A skill about git may show a conflict in a code block."""
+    text = data.decode(errors="replace").replace("\r\n", "\n")
+    return re.sub(r"(?ms)^(`{3,}).*?^\1$", "", text)

@@ -20,7 +20,7 @@ def relative(name: str, root: Path) -> str:
         is_near = path.startswith("/") and Path(path).parts[:2] == root.parts[:2]
         return MARK + os.path.relpath(path, root) if is_near else path
 
-    return _with_paths(name, shorten)
+    return with_paths(name, shorten)
 
 
 def absolute(name: str, root: Path) -> str:
@@ -28,12 +28,12 @@ def absolute(name: str, root: Path) -> str:
         is_marked = path.startswith(MARK)
         return os.path.normpath(root / path.removeprefix(MARK)) if is_marked else path
 
-    return _with_paths(name, lengthen) if MARK in name else name
+    return with_paths(name, lengthen) if MARK in name else name
 
 
-def _with_paths(name: str, change: Callable[[str], str]) -> str:
+def with_paths(name: str, change: Callable[[str], str]) -> str:
     if name.startswith("command:"):
-        return "command:" + _with_paths(name.removeprefix("command:"), change)
+        return "command:" + with_paths(name.removeprefix("command:"), change)
     if plugins.is_reference(name) or re.fullmatch(r"[/$][^'\"]*\.py:[\w.]+", name):
         file, _, attribute = name.rpartition(":")
         return f"{change(file)}:{attribute}"

@@ -6,7 +6,7 @@ import fcntl
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -88,14 +88,23 @@ class Store:
     def adopt_edits(self) -> list[str]:
         """Commit whatever was edited by hand, as the user's."""
         if changed := self.git.changed(OWNED):
+            self.check_edits(changed)
             with self._using_git():
                 self.git.commit(changed, f"Hand edit: {', '.join(changed[:3])}", as_user=True)
         return changed
 
-    def _differs(self, path: str, content: str | bytes | None) -> bool:
+    def check_edits(self, paths: Sequence[str]) -> None:
+        """Raises InputError for a hand edit that must not be committed."""
+
+    def inside(self, path: str) -> Path:
         file = self.root / path
-        if not file.resolve().is_relative_to(self.root):
+        target = file.resolve()
+        if not target.is_relative_to(self.root) or target.is_relative_to(self.root / ".git"):
             raise InputError(f"{path} leads out of the workspace. Replace the link with a copy.")
+        return file
+
+    def _differs(self, path: str, content: str | bytes | None) -> bool:
+        file = self.inside(path)
         if content is None or not file.exists():
             return file.exists() or content is not None
         saved = read_file(file)
@@ -105,7 +114,7 @@ class Store:
 
     def _apply(self, transaction: dict[str, Any]) -> None:
         for path, content in transaction["files"].items():
-            file = self.root / path
+            file = self.inside(path)
             if content is not None:
                 self._write(file, base64.b64decode(content))
                 if path in transaction.get("executable", ()):

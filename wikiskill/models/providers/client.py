@@ -2,13 +2,12 @@
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from wikiskill.models.faults import no_images
-from wikiskill.models.messages import has_images
 from wikiskill.clients.registry import run_client
 from wikiskill.clients.transcript import OVERFLOWED, REFUSED
 from wikiskill.core.errors import ContentRefusedError, OverflowedError
 from wikiskill.models.base import Options, OwnChatModel, ai_message
-from wikiskill.models.faults import UnansweredError
+from wikiskill.models.faults import UnansweredError, no_images
+from wikiskill.models.messages import has_images
 from wikiskill.system.process import fresh_folder
 
 

@@ -10,11 +10,10 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from wikiskill.models.faults import no_images
-from wikiskill.models.messages import has_images
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.models.base import Options, OwnChatModel
-from wikiskill.models.faults import OVERFLOW, from_status
+from wikiskill.models.faults import OVERFLOW, from_status, no_images
+from wikiskill.models.messages import has_images
 from wikiskill.models.providers.weights import gguf_file
 from wikiskill.models.providers.wire import read_completion, request_body
 from wikiskill.util.json_text import to_json

@@ -46,11 +46,11 @@ def _openai(role: Role) -> Arguments:
 
 def _azure(role: Role) -> Arguments:
     parts = urlsplit(role.base_url or "")
-    versions = parse_qs(parts.query).get("api-version") or [os.environ.get("OPENAI_API_VERSION")]
+    usual = os.environ.get("OPENAI_API_VERSION") or AZURE_VERSION
     own = {
         "base_url": None,
         "azure_endpoint": f"{parts.scheme}://{parts.netloc}" if role.base_url else None,
-        "api_version": versions[0] or AZURE_VERSION,
+        "api_version": parse_qs(parts.query).get("api-version", [usual])[0],
     }
     return _openai(role.model_copy(update={"api": role.api or "chat"})) | own
 

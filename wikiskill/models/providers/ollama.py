@@ -56,7 +56,9 @@ class OllamaChat(HttpChatModel):
         read = reply.get("prompt_eval_count") or 0
         if read >= self.context - 1:
             raise overflow
-        is_lost_in_thought = reply["message"].get("thinking") and not reply["message"].get("content")
+        is_lost_in_thought = reply["message"].get("thinking") and not reply["message"].get(
+            "content"
+        )
         if reply.get("done_reason") == "length" and is_lost_in_thought and "think" not in sent:
             self.think = False
             raise AdjustedError(

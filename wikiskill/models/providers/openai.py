@@ -19,7 +19,8 @@ _COMPLAINTS = {
 }
 _UNKNOWN = r"(?i)unsupported|not supported|unknown|unrecognized|not (?:allowed|permitted)|extra"
 _STATED_LIMIT = re.compile(
-    r"(?:at most|context length is|less than or equal to|greater than|valid range\D+1,)\D{0,60}(\d+)"
+    r"(?:at most|context length is|less than or equal to|greater than|valid range\D+1,)"
+    r"\D{0,60}(\d+)"
 )
 _NO_TOOLS = re.compile(
     r"(?is)(?:tool|function).{0,80}(?:support|require|enable|allow|permit|implement)"

@@ -83,7 +83,9 @@ class PackagedChat(OwnChatModel):
         return with_whole_echo(reply) if tools else reply
 
     def _configured(self, options: Options) -> BaseChatModel:
-        changes: dict[str, Any] = dict.fromkeys(("max_tokens", "max_output_tokens"), options.max_tokens)
+        changes: dict[str, Any] = dict.fromkeys(
+            ("max_tokens", "max_output_tokens"), options.max_tokens
+        )
         if self.sets_temperature:
             changes["temperature"] = options.temperature
         changes |= dict.fromkeys(self._refused & {"temperature", "include"})
@@ -109,7 +111,9 @@ def packaged(name: str, role: Role, key: SecretStr | None) -> PackagedChat:
     provider = (role.spec or "").partition(":")[0]
     provider, maker = ALSO_CALLED.get(provider, provider), maker_of(role.spec or "")
     if maker and not importlib.util.find_spec(maker.package.replace("-", "_")):
-        raise InputError(f"The provider '{provider}' is not installed. Run: pip install {maker.package}")
+        raise InputError(
+            f"The provider '{provider}' is not installed. Run: pip install {maker.package}"
+        )
     if not maker and (role.headers or role.extra_body or role.reasoning is not None):
         raise InputError(
             f"wikiskill cannot give '{provider}' extra_headers, extra_body or reasoning. Remove "
@@ -131,7 +135,9 @@ def packaged(name: str, role: Role, key: SecretStr | None) -> PackagedChat:
         except ImportError as error:  # Its text names the package to install.
             raise InputError(f"The provider '{provider}' is not installed. {error}") from None
         except Exception as error:
-            remedy = f"Check {role.key_variable or maker.key_variable}" if maker else _remedy(provider)
+            remedy = (
+                f"Check {role.key_variable or maker.key_variable}" if maker else _remedy(provider)
+            )
             cause = one_line(str(error), 600).rstrip(".")
             raise InputError(f"Cannot set up {role.spec}: {cause}. {remedy}.") from None
         return chat

@@ -3,23 +3,20 @@
 Each builder imports its provider's file itself, so that a run loads only what it uses.
 """
 
-import importlib.util
 import os
 import re
-from urllib.parse import urlsplit
 from collections.abc import Callable
-from typing import Any
+from urllib.parse import urlsplit
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import SecretStr
 
-from wikiskill.models.base import OwnChatModel
-from wikiskill.models.providers.makers import effort_of
 from wikiskill.clients.registry import client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.settings import Role
-from wikiskill.models.limits import context_of, reply_limit
-from wikiskill.util.text import one_line
+from wikiskill.models.base import OwnChatModel
+from wikiskill.models.limits import context_of
+from wikiskill.models.providers.makers import effort_of
 
 Builder = Callable[[str, Role], BaseChatModel]
 """Makes a chat model from the part of the spec after the colon, and the role's settings."""

@@ -4,14 +4,24 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
-from wikiskill.models.messages import ECHO
 from wikiskill.core.errors import TransientError
 from wikiskill.core.schema import Call
 from wikiskill.models.base import Options, ai_message
+from wikiskill.models.messages import ECHO
 from wikiskill.util.json_text import as_text, to_json
 from wikiskill.util.text import one_line
 
-_STANDARD = "role content tool_calls refusal annotations id type function index".split()
+_STANDARD = [
+    "role",
+    "content",
+    "tool_calls",
+    "refusal",
+    "annotations",
+    "id",
+    "type",
+    "function",
+    "index",
+]
 _ROLES = {"human": "user", "ai": "assistant"}
 
 

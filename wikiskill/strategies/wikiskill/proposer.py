@@ -91,7 +91,9 @@ async def propose(turn: Turn, traces: Sequence[Trace], draft: Draft, max_chars: 
             messages[-1] = messages[-1] | {
                 "content": f"{messages[-1]['content']}\n\nNow call finish."
             }
-        reply = await turn.optimizer().ask(messages, tools=tools, only=offered, max_tokens=draft.max_tokens)
+        reply = await turn.optimizer().ask(
+            messages, tools=tools, only=offered, max_tokens=draft.max_tokens
+        )
         if reply.failure:
             raise ReplyError(reply.failure)
         messages.append(reply.message)
