@@ -28,13 +28,16 @@ def run(*command, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "git", "lowest versions"])
 def test_an_installed_copy_runs_outside_the_checkout(checkout, job, source):
     uv, package = [sys.executable, "-m", "uv"], f"git+{checkout.as_uri()}"
     if source == "wheel":
         run(*uv, "build", "-q", "-o", "dist", checkout)
         [package] = Path("dist").glob("*.whl")
     run(*uv, "venv", "-q", "--python", sys.executable, "env")
+    if source == "lowest versions":
+        lowest = ["--resolution", "lowest-direct", "-r", checkout / "pyproject.toml"]
+        run(*uv, "pip", "install", "-q", "--python", "env", *lowest)
     run(*uv, "pip", "install", "-q", "--python", "env", package)
     shutil.rmtree(checkout)
 
@@ -43,6 +46,7 @@ def test_an_installed_copy_runs_outside_the_checkout(checkout, job, source):
     )
     assert "29 test" in run("env/bin/wikiskill", "init", "demo", "--benchmark", "demo")
     run("env/bin/wikiskill", "report")
+    run("env/bin/wikiskill", "import", "--help")
     run("env/bin/wikiskill", "export", "--to", "out")
     run(Path(sys.executable).with_name("agentskills"), "validate", "out/routing")
 

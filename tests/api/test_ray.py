@@ -2,10 +2,17 @@ import os
 from pathlib import Path
 
 import pytest
-from conftest import verdicts, write
+from conftest import program, verdicts, write
+from stand_ins import MY_AGENT
 
 pytest.importorskip("ray")
 
+ON_WHICH_NODE = """
+def grade(task, answer):
+    import ray
+    print(ray.get_runtime_context().get_node_id(), file=open({log!r}, "a"))
+    return answer == task.answer
+"""
 MORTAL_GRADER = """
 import os, signal
 def grade(task, answer):
@@ -29,3 +36,33 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
     assert verdicts(spread) == verdicts(local)
     assert spread.test.final == local.test.final
     assert spread.usage.calls == local.usage.calls == calls <= 80
+
+
+def test_two_nodes_get_the_users_files_and_one_may_die(evolve, server):
+    from ray.cluster_utils import Cluster
+
+    program("mine/agent.py", f"import helper\n{MY_AGENT}")
+    write("mine/helper.py", "")
+    write("mine/grading.py", ON_WHICH_NODE.format(log=str(Path("nodes").absolute())))
+    small = {"num_cpus": 1, "object_store_memory": 80_000_000, "node_ip_address": "127.0.0.1"}
+    cluster = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
+    try:
+        second = cluster.add_node(**small)
+        scripted_curator = server.curator
+
+        def hide_the_files(body):  # As on nodes that share no disk with the driver.
+            Path("mine").rename("elsewhere")
+            return "OK"
+
+        def kill_a_node(body):
+            if len(server.seen("curator")) == 1:
+                cluster.remove_node(second, allow_graceful=False)
+            return scripted_curator(body)
+
+        server.check, server.curator = hide_the_files, kill_a_node
+        job = {"agent": "./mine/agent.py", "grader": "mine/grading.py:grade", "limit": 4}
+        result = evolve(ray=cluster.address, iterations=2, exhaustive=True, **job)
+    finally:
+        cluster.shutdown()
+    assert verdicts(result) == ["rejected", "accepted"]
+    assert len(set(Path("nodes").read_text().split())) == 2

@@ -12,6 +12,13 @@ from conftest import (
 )
 from scripted import calling, create, tickets
 
+from wikiskill.core.errors import RunError
+from wikiskill.core.task import Task
+from wikiskill.environments import EnvironmentContext
+from wikiskill.environments.search import Search
+from wikiskill.system.sandbox import Sandbox
+from wikiskill.util.concurrency import block
+
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
 
@@ -90,3 +97,10 @@ def test_the_proposer_may_write_a_script_which_export_points_out(evolve, server)
     assert verdicts(evolve(agent="tools", iterations=1, limit=4)) == ["accepted"]
     assert "review the script scripts/desk.sh" in cli("export", "--to", "out").stderr
     assert os.access("out/routing/scripts/desk.sh", os.X_OK)
+
+
+def test_a_search_whose_engines_are_blocked_is_no_result_to_score(server):
+    server.fault = lambda body: {"results": [], "unresponsive_engines": [["bing", "CAPTCHA"]]}
+    context = EnvironmentContext(Path(), Sandbox(), server.url, None)
+    with pytest.raises(RunError, match="CAPTCHA"):
+        block(Search(Task(id="1", input="Who?"), context).search("otter"))

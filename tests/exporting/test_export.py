@@ -122,3 +122,16 @@ def test_training_text_and_personal_data_are_pointed_out():
     write("other/s/precious.txt", "mine")
     assert "not a skill" in cli("export", "--to", "other", code=2).stderr
     assert all_text("other") == "mine"
+
+
+@pytest.mark.parametrize(
+    ("target", "folder"), [("claude", ".claude/skills"), ("a/.claude/skills",) * 2]
+)
+def test_a_client_keeps_the_keys_that_it_acts_on(job, target, folder):
+    keys = {"disable-model-invocation": True, "context": "fork", "hooks": {"Stop": [{"a": "b"}]}}
+    write("deploy/SKILL.md", f"---\n{yaml.safe_dump(keys | {'colour': 'red'})}---\nDeploy it.")
+    cli("init", "--tasks", job["tasks"], "--skill", "deploy")
+    cli("export", "--to", target)
+    header = yaml.safe_load(Path(folder, "deploy/SKILL.md").read_text().split("---")[1])
+    assert keys.items() <= header.items()
+    assert header["metadata"]["colour"] == "red"

@@ -1,9 +1,14 @@
 import io
+import json
+import socket
 import tarfile
+import threading
 
 import pytest
 
 from wikiskill import InputError
+from wikiskill.core.settings import Settings
+from wikiskill.suites.benchmark import Benchmark
 from wikiskill.suites.download import downloaded
 from wikiskill.util.hashing import digest
 
@@ -43,3 +48,31 @@ def test_an_archive_cannot_write_outside_its_folder(source, tmp_path):
     with pytest.raises(InputError, match="outside the destination"):
         downloaded({"a.tar.gz": source.as_uri()}, "")
     assert list(tmp_path.rglob("escaped.txt")) == []
+
+
+def test_a_body_that_ends_early_is_not_kept(source):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def answer():
+            with listener.accept()[0] as connection:
+                connection.recv(10_000)
+                connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 1000\r\n\r\nsix by")
+
+        threading.Thread(target=answer).start()
+        with pytest.raises(InputError, match="Cannot download"):
+            downloaded({"a.json": f"http://127.0.0.1:{listener.getsockname()[1]}/a"}, "")
+    assert not list(source.parent.glob("cache/**/a.json"))
+
+
+def test_hotpotqa_has_a_mirror_in_another_form(source):
+    context = {"title": ["Otter"], "sentences": [["It swims."]]}
+    row = {"id": "1", "question": "Who swims?", "answer": "Otter", "type": "x", "context": context}
+    source.write_text(json.dumps([row]))
+    benchmark = Benchmark.named("hotpotqa")
+    assert benchmark.mirror
+    places = {
+        "download": {"a": f"{source.as_uri()}-gone"},
+        "mirror": {"hotpot.json": source.as_uri()},
+    }
+    found = benchmark.model_copy(update=places).load(Settings(), None)
+    assert b"Otter: It swims." in found.content(found.tasks[0].hidden["passages"])

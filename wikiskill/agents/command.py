@@ -5,7 +5,6 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wikiskill.system.output import FLOODED
 from wikiskill.agents import Agent, AgentInputs
 from wikiskill.clients.registry import CLIENTS, run_client
 from wikiskill.core.errors import TaskError
@@ -17,6 +16,7 @@ from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills
 from wikiskill.system.commands import check_program
 from wikiskill.system.context import Context
+from wikiskill.system.output import FLOODED
 from wikiskill.system.process import fresh_folder, run_process
 from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.text import clip

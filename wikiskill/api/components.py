@@ -73,7 +73,9 @@ class Components:
         if has_customer:
             models.get("judge")  # So that a bad setting is found before the first task.
         roles = [settings.role(name) for name in ROLES]
-        redact = Redactor(v or "" for role in roles for v in (role.key_variable, *role.header_variables))
+        redact = Redactor(
+            v or "" for role in roles for v in (role.key_variable, *role.header_variables)
+        )
         return cls(
             root=root,
             labels=labels,

@@ -6,17 +6,16 @@ from statistics import fmean
 from typing import Any
 
 from wikiskill.agents.registry import agent_type
-from wikiskill.api.trust import is_foreign
-from wikiskill.graders.registry import grader_type
-from wikiskill.models.limits import is_small
-from wikiskill.api.components import Components
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.api.running import build_components
+from wikiskill.api.trust import is_foreign
 from wikiskill.core.record import Record
 from wikiskill.core.settings import Role, Settings
+from wikiskill.graders.registry import grader_type
 from wikiskill.learning.controls import CONTROLS
 from wikiskill.models.budget import Budget
 from wikiskill.models.cache import Cache
+from wikiskill.models.limits import is_small
 from wikiskill.models.prices import cost_of, price_of
 from wikiskill.strategies.wikiskill.racing import trial_size
 from wikiskill.strategies.wikiskill.trying import TASKS_A_TRY

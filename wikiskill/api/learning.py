@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from wikiskill.api.trust import confirm
 from wikiskill.api.idle_check import idle_notes
 from wikiskill.api.preparation import prepare
 from wikiskill.api.running import check_names, opened, progress_for
+from wikiskill.api.trust import confirm
 from wikiskill.core.errors import InputError
 from wikiskill.core.progress import Progress
 from wikiskill.core.results import Result

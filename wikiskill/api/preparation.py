@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from wikiskill.api.trust import with_flags
-from wikiskill.workspace.damage import check_no_secret
-from wikiskill.workspace.ownership import OWN, approve
 from wikiskill.api.command_paths import check_command_paths
 from wikiskill.api.options import portable
 from wikiskill.api.skill_evals import evals_of, skill_of
 from wikiskill.api.starting_skills import not_yet_imported, skill_notes
 from wikiskill.api.task_needs import suited
 from wikiskill.api.task_sources import read_source
+from wikiskill.api.trust import with_flags
 from wikiskill.clients.registry import CLIENTS, check_no_flags, client_named
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Files
@@ -32,8 +30,10 @@ from wikiskill.tasks.splits import Splits, content_key, split_tasks
 from wikiskill.util.text import plural
 from wikiskill.wiki.pages import EMPTY_WIKI
 from wikiskill.workspace import logs
+from wikiskill.workspace.damage import check_no_secret
 from wikiskill.workspace.layout import RETIRED, Workspace, saving_tasks
 from wikiskill.workspace.merging import ATTRIBUTES
+from wikiskill.workspace.ownership import OWN, approve
 from wikiskill.workspace.store import IGNORED
 from wikiskill.workspace.task_file import saving_digest
 

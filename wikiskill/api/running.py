@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from wikiskill.api.trust import confirm
 from wikiskill.agents.graph import is_graph
 from wikiskill.agents.registry import agent_name
 from wikiskill.api.components import Components
 from wikiskill.api.experiment_log import ExperimentLog
 from wikiskill.api.preparation import Preparation, prepare
 from wikiskill.api.task_needs import is_trigger_set
+from wikiskill.api.trust import confirm
 from wikiskill.core import plugins
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.progress import Progress

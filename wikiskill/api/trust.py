@@ -51,7 +51,10 @@ def confirm(workspace: Workspace, options: Mapping[str, Any]) -> None:
     actions = _of_settings(settings) + _of_tasks(tasks)
     if approved == digest(actions):
         return
-    lines = [f"{workspace.root} was made elsewhere. A run of it will:", *(f"- {a}" for a in actions)]
+    lines = [
+        f"{workspace.root} was made elsewhere. A run of it will:",
+        *(f"- {a}" for a in actions),
+    ]
     print(printable("\n".join(lines)), file=sys.stderr)
     if sys.stdin.isatty() and sys.stderr.isatty():
         print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)

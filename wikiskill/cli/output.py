@@ -4,7 +4,6 @@ import contextlib
 import functools
 import json
 import os
-import re
 import shlex
 import sys
 from collections.abc import Callable, Iterable
@@ -14,8 +13,8 @@ from typing import Annotated, Any, TextIO
 
 import typer
 
-from wikiskill.util.text import printable
 from wikiskill.core.errors import WikiskillError
+from wikiskill.util.text import printable
 
 WorkspacePath = Annotated[
     Path | None,

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from wikiskill.system.output import FLOODED
 from wikiskill.clients.client import Client
 from wikiskill.clients.transcript import OVERFLOWED, REFUSED, Transcript
 from wikiskill.core.errors import RunError, TaskError, TransientError
+from wikiskill.system.output import FLOODED
 from wikiskill.system.process import Finished, fresh_folder, run_process
 from wikiskill.system.repositories import environment
 from wikiskill.system.sandbox import Sandbox

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from wikiskill.util import yamlish
 from wikiskill.skills.skill import SKILL_FILE, Skill
+from wikiskill.util import yamlish
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import one_line
 

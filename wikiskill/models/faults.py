@@ -94,8 +94,9 @@ def from_exception(error: Exception) -> WikiskillError:
     for cause in causes:
         status, headers = _http_of(cause)
         if status:
-            body = getattr(cause, "body", None) or ""
-            return from_status(status, f"{error} {body}".strip(), headers.get("retry-after"))
+            # Some packages leave the error's code out of its text.
+            message = f"{error} {getattr(cause, 'body', None) or ''}".strip()
+            return from_status(status, message, headers.get("retry-after"))
     text = f"{type(error).__name__}: {one_line(str(error), 300)}"
     names = " ".join(kind.__name__ for cause in causes for kind in type(cause).__mro__)
     if "ContextOverflowError" in names or OVERFLOW.search(text):

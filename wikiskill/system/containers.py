@@ -9,13 +9,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wikiskill.system.watchdog import watched
 from wikiskill.core.checks import Container
 from wikiskill.core.errors import InputError, RunError
 from wikiskill.system.hidden_files import put_in_place
 from wikiskill.system.mounted import Mounted
 from wikiskill.system.process import Finished, fresh_folder, run_process
 from wikiskill.system.sandbox import Sandbox
+from wikiskill.system.watchdog import watched
 from wikiskill.util.hashing import digest
 
 ENGINE_SECONDS = 3600

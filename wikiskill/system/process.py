@@ -8,14 +8,11 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
 
+from wikiskill.core.errors import InputError
 from wikiskill.system.output import FLOODED, Output
 from wikiskill.system.watchdog import watched
-from wikiskill.core.errors import InputError
-from wikiskill.util.encoding import decode
 from wikiskill.util.text import one_line
-
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from wikiskill.workspace import damage, ownership
 from wikiskill.core.errors import InputError
 from wikiskill.core.history import CurationRecord, Iteration, LogBatch, Scorecard, Veto, Waiting
 from wikiskill.core.record import Files, Record
@@ -23,7 +22,7 @@ from wikiskill.skills.skill import PURPOSE_FILE, SKILL_FILE, Skill, Skills, read
 from wikiskill.skills.withholding import TaskFile
 from wikiskill.util.json_text import to_json
 from wikiskill.util.text import slug
-from wikiskill.workspace import portable
+from wikiskill.workspace import damage, ownership, portable
 from wikiskill.workspace.merging import check_no_conflict
 from wikiskill.workspace.store import OWNED, Store
 
@@ -174,7 +173,10 @@ class Workspace(Store):
         if not version and (self.root / START).exists():
             raise damage.damaged(self.root, START, "it is empty")
         skills = self.version(version)
-        if not len(skills) and version not in ("", skills.version):  # No skill would inflate a gain.
+        if not len(skills) and version not in (
+            "",
+            skills.version,
+        ):  # No skill would inflate a gain.
             raise damage.damaged(self.root, _version_path(version), "it is missing")
         return skills
 

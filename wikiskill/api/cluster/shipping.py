@@ -1,7 +1,6 @@
 """The user's own code, for workers that share no disk with the driver."""
 
 import os
-import shlex
 import shutil
 import sys
 from dataclasses import dataclass
@@ -30,7 +29,7 @@ class Shipment:
         codes = [code_of(name, settings, components.objects, root) for name in code_names(settings)]
         found = {Path(os.path.normpath(root / path)) for code in codes for path in code.files}
         files = sorted(file for file in found if not _is_installed(file))
-        folders = [Path(folder).absolute() for folder in [Path.cwd(), *sys.path]]
+        folders = [Path(folder).absolute() for folder in [".", *sys.path]]
         return cls(
             files=files,
             programs=[file for file in files if os.access(file, os.X_OK)],
@@ -72,4 +71,6 @@ def _is_same(file: Path, copy: Path) -> bool:
 
 
 def _is_installed(file: Path) -> bool:
-    return any(file.is_relative_to(place) for place in (sys.prefix, sys.base_prefix, "/usr", "/bin"))
+    return any(
+        file.is_relative_to(place) for place in (sys.prefix, sys.base_prefix, "/usr", "/bin")
+    )

@@ -162,6 +162,11 @@ def _construct(provider: str, **options: Any) -> Any:
         from wikiskill.models.providers.deepseek import DeepSeekChat
 
         return DeepSeekChat(**options)
+    if provider == "openrouter":
+        chat: Any = init_chat_model(model_provider=provider, **options)
+        # With `max_retries=0` its SDK falls back to retrying for an hour, unseen by the caps.
+        chat.client.sdk_configuration.retry_config = None
+        return chat
     try:
         return init_chat_model(model_provider=provider, **options)
     except ValueError as error:
