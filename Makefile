@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CLIENTS ?= claude codex gemini opencode
 
-.PHONY: demo test test-clients lint docs
+.PHONY: demo test test-clients test-servers lint docs
 
 demo: .venv/installed-local
 	$(BIN)/wikiskill evolve --benchmark demo
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 
 test-clients: .venv/installed-dev
 	scripts/test_clients.sh $(CLIENTS)
+
+test-servers: .venv/installed-dev
+	scripts/test_servers.sh
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -71,7 +71,7 @@ def evolve(server, *more):
     ]
 
 
-def one_good_edit(name, count, latency=0):
+def one_good_edit(name, count, latency=0, flags=()):
     """Each tool validates its start, finds one good edit and validates that."""
     with Server() as server:
         times = []
@@ -80,7 +80,7 @@ def one_good_edit(name, count, latency=0):
         server.fault = lambda body: (
             times.append(time.monotonic()) or ("```" in prompt_of(body) and name == "gepa" and good)
         )
-        ours = evolve(server, "--iterations", 1, "--concurrency", WIDTH)
+        ours = evolve(server, "--iterations", 1, "--concurrency", WIDTH, *flags)
         wall, cpu, megabytes, _ = measured(
             ours if name == "wikiskill" else [sys.executable, "-c", GEPA], tickets(count), server
         )
@@ -133,6 +133,17 @@ def wall():
         )
 
 
+def ray():
+    """From the first request to the last reply, so Ray's own start is left out."""
+    local, spread = (
+        one_good_edit("wikiskill", 5000, LATENCY, flags) for flags in ([], ["--ray", "local"])
+    )
+    print(
+        f"{local['busy']:.1f} s, and {spread['busy']:.1f} s on Ray: "
+        f"{spread['busy'] / local['busy']:.2f} times; {spread['wall']:.1f} s with its start"
+    )
+
+
 def scale():
     small, large = (one_good_edit("wikiskill", count) for count in (5000, 50_000))
     print(
@@ -148,6 +159,6 @@ def help():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rollouts, cpu, wall, scale, help)}
+    parts = {part.__name__: part for part in (rollouts, cpu, wall, ray, scale, help)}
     for chosen in sys.argv[1:] or parts:
         parts[chosen]()

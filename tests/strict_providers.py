@@ -332,7 +332,9 @@ class StrictServer(Server):
         self.headers.append({name.lower(): value for name, value in request.headers.items()})
         status = 400
         try:
-            if "dummy" not in request.headers.get(dialect.key_header, request.headers.get("x-api-key", "")):
+            if "dummy" not in request.headers.get(
+                dialect.key_header, request.headers.get("x-api-key", "")
+            ):
                 self.failures.append((401, "No key."))
             if self.failures:
                 status, message = self.failures.pop(0)

@@ -83,9 +83,7 @@ def test_a_refused_choice_of_schemas_leaves_other_schemas_alone(server):
 
 def test_the_fallback_from_native_tools_is_announced(job, server):
     server.fault = lambda body: body.get("tools") and refusing("This model does not support tools")
-    assert (
-        "they are written as JSON" in cli("evolve", *flags(job), "--iterations", 1).stderr
-    )
+    assert "they are written as JSON" in cli("evolve", *flags(job), "--iterations", 1).stderr
 
 
 def test_reasoning_that_a_server_will_not_take_back_is_left_out(evolve, server):

@@ -173,10 +173,8 @@ class Workspace(Store):
         if not version and (self.root / START).exists():
             raise damage.damaged(self.root, START, "it is empty")
         skills = self.version(version)
-        if not len(skills) and version not in (
-            "",
-            skills.version,
-        ):  # No skill would inflate a gain.
+        # To take it for no skill would inflate a gain.
+        if not len(skills) and version not in ("", skills.version):
             raise damage.damaged(self.root, _version_path(version), "it is missing")
         return skills
 
