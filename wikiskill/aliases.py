@@ -64,7 +64,7 @@ MOVED = {
     "models.wire": "models.providers.wire",
     "plugins": "core.plugins system.fingerprints",
     "preparation": "api.preparation",
-    "process": "system.process",
+    "process": "system.process system.output",
     "progress": "core.progress",
     "prompts": "core.prompts",
     "proof": "evaluation.proof evaluation.summary",

@@ -1,9 +1,12 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
 from conftest import program, verdicts, write
 from stand_ins import MY_AGENT
+
+from wikiskill.core.errors import RunError
 
 pytest.importorskip("ray")
 
@@ -38,9 +41,12 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
     assert spread.usage.calls == local.usage.calls == calls <= 80
 
 
-def test_two_nodes_get_the_users_files_and_one_may_die(evolve, server):
+def test_two_nodes_get_the_users_files_and_one_may_die(evolve, server, monkeypatch):
     from ray.cluster_utils import Cluster
 
+    # Otherwise Ray swaps a loopback address for the machine's public one.
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     program("mine/agent.py", f"import helper\n{MY_AGENT}")
     write("mine/helper.py", "")
     write("mine/grading.py", ON_WHICH_NODE.format(log=str(Path("nodes").absolute())))
@@ -66,3 +72,10 @@ def test_two_nodes_get_the_users_files_and_one_may_die(evolve, server):
         cluster.shutdown()
     assert verdicts(result) == ["rejected", "accepted"]
     assert len(set(Path("nodes").read_text().split())) == 2
+
+
+def test_an_address_where_no_ray_listens_is_named_at_once(evolve):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = f"127.0.0.1:{free.getsockname()[1]}"
+    with pytest.raises(RunError, match=f"Cannot reach Ray at {address}"):
+        evolve(ray=address)

@@ -20,6 +20,7 @@ def note(place: Path | None, text: str) -> str:
     if not text.strip():
         raise InputError('The note is empty. Give its text, as in: wikiskill note "Be brief."')
     with workspace.locked():
+        workspace.inside(steering.NOTES)
         wiki = Wiki(workspace)
         if len(steering.notes(wiki)) + len(text) > steering.MAX_NOTES_CHARS:
             raise InputError(

@@ -195,7 +195,7 @@ class Workspace(Store):
             skills = Skills([self._skill_from(entry) for entry in json.loads(self.read(path))])
         except (ValueError, LookupError, TypeError):
             raise damage.damaged(self.root, path, "it is not whole") from None
-        if not len(skills):
+        if not len(skills) and version != skills.version:
             raise damage.damaged(self.root, path, "it holds no skill")
         return self._without_task_file(skills)
 

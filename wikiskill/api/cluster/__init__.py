@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+import socket
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -58,8 +59,11 @@ def _connect(ray: Any, address: str, shipment: Shipment) -> None:
             shipment.pack(folder)
             options["runtime_env"] = {"working_dir": str(folder)}
         try:
+            host, _, port = address.rpartition("://")[2].rpartition(":")
+            if port.isdigit():  # Ray itself would go on trying for ten minutes, in silence.
+                socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
             ray.init(address, **options)
-        except (ConnectionError, ValueError, RuntimeError) as error:
+        except (OSError, ValueError, RuntimeError) as error:
             raise RunError(f"Cannot reach Ray at {address}: {error}. Check --ray.") from None
 
 
