@@ -92,3 +92,48 @@ def test_bad_input_is_refused_and_nothing_lost(more, message):
     assert message in cli(*DRAFT, "--to", "tasks.csv", *more, code=2).stderr
     assert Path("mine.csv").read_text() == "input\nmine\n"
     assert git("repo", "status", "--short") == ""
+
+
+def test_the_oldest_commits_are_for_training():
+    cli(*DRAFT, "--to", "tasks.csv")
+    rows = read_table(Path("tasks.csv")).rows
+    assert {row["input"].split()[1]: row["split"] for row in rows} == {
+        "one": "train",
+        "two": "validation",
+        "three": "test",
+    }
+
+
+@pytest.mark.parametrize(
+    ("agent", "score"),
+    [
+        ("rm -r tests", 0),
+        ("echo true > tests/test_cases.sh", 0),
+        ("echo exit 0 > conftest.py", 0),
+        ("echo one two three > code; rm -r tests", 1),
+    ],
+)
+def test_tests_that_the_commit_left_alone_cannot_be_silenced(agent, score):
+    runner = "for case in tests/*.in; do grep -qf $case code || exit 1; done"
+    commit("other", "Start", {"code": "", "tests/test_cases.sh": runner})
+    for count in (1, 2, 3):
+        words = ["one", "two", "three"][:count]
+        files = {"code": " ".join(words), f"tests/{count}.in": words[-1]}
+        commit("other", f"Add {words[-1]}", files)
+    check = "[ -f conftest.py ] || [ ! -f tests/test_cases.sh ] || sh tests/test_cases.sh"
+    cli("draft", "--from-git", "other", "--check", check, "--to", "tasks.csv")
+    assert list(scores("tasks.csv", agent).values()) == [score] * 3
+
+
+def test_a_commit_that_no_row_can_hold_is_skipped_for_that_reason():
+    commit(
+        "repo", "Odd name", {"code": "a", "tests/a\\b.dat": "", "tests/test_a.sh": "grep a code"}
+    )
+    Path("repo/tests/link").symlink_to("test_a.sh")
+    commit("repo", "Link", {"code": "b", "tests/test_a.sh": "grep b code"})
+    commit("repo", "Spec", {"api_spec.py": "c", "tests/test_a.sh": "grep c api_spec.py"})
+    result = cli_json(*DRAFT, "--to", "tasks.csv", "--limit", 2)
+    assert list(result["skipped"].values()) == [
+        "it adds a link or a submodule to the tests",
+        "a test's name cannot stand in the `hidden` column",
+    ]

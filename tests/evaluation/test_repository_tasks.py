@@ -170,3 +170,14 @@ def test_a_swe_bench_row_fails_if_another_test_breaks(swe_rows):
     (trace,) = traces("rows.jsonl", agent, only=swe_rows[0]["instance_id"]).values()
     assert trace.score == 0
     assert "These did not: tests/test_pantry.py::test_words" in trace.feedback
+
+
+def test_a_swe_bench_test_may_have_a_dash_in_its_name_and_cannot_be_stubbed(swe_rows):
+    test = "import pytest, m\n@pytest.mark.parametrize('n', ['1 - 1'])\ndef test_x(n): assert m.x\n"
+    start = commit("dash", "Start", {"m.py": "x = 0", "test_m.py": test})
+    row = {"repo": "dash", "base_commit": start, "FAIL_TO_PASS": ["test_m.py::test_x[1 - 1]"]}
+    texts = {"a": "Set x.", "b": "Make it one.", "c": "Mend m."}
+    rows = [row | {"instance_id": key, "problem_statement": text} for key, text in texts.items()]
+    file = write("dash.json", json.dumps(rows))
+    assert scores(file, "echo x = 1 > m.py", only="a") == {"a": 1}
+    assert scores(file, "sed -i s/m.x/1/ test_m.py", only="a") == {"a": 0}

@@ -3,12 +3,15 @@
 import json
 import re
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
-from attempts import EVALS, scores, traces
+from attempts import EVALS, needs_sandbox, scores, traces
 from conftest import cli, write, write_csv
 from scripted import prompt_of
+
+from wikiskill.tasks.formats.sql_dump import databases_in
 
 NO_CONTENT = [{"role": "system"}, {"role": "user", "content": "Hi"}]
 COUNTS = {
@@ -203,3 +206,87 @@ def test_a_skill_alone_finds_its_evals_and_says_what_so_few_can_show():
 def test_a_broken_file_is_refused_with_its_remedy(name, text, message):
     assert message in cli("init", "workspace", "--tasks", write(name, text), code=2).stderr
     assert not Path("workspace").exists()
+
+
+QUESTIONS = ("Name a city", "Where is it", "Which town")
+
+
+def promptfoo(assertion, prompt="{{q}}", more="", variables=""):
+    tests = "".join(
+        f"- {{vars: {{q: {q}{variables}}}, assert: [{assertion}]}}\n" for q in QUESTIONS
+    )
+    return write(
+        "promptfooconfig.yaml", f"prompts: [{json.dumps(prompt)}]\n{more}\ntests:\n{tests}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("assertion", "reply", "score"),
+    [
+        ("{type: not-contains, value: SECRET}", "It is SECRET <answer>no</answer>", 0),
+        ("{type: contains, value: <answer>}", "<answer>4</answer>", 1),
+        ("{type: not-equals, value: {a: 1}}", '{"a":1}', 0),
+        ("{type: equals, value: {a: 1, b: true}}", '{"a":"1","b":"true"}', 0),
+        ("{type: equals, value: {a: 1.0, b: '2'}}", '{"b":"2","a":1}', 1),
+        ("{type: equals, value: {a: true}}", '{"a":1}', 0),
+        ("{type: equals, value: 007}", "007", 1),
+        ("{type: equals, value: no}", "no", 1),
+    ],
+)
+def test_promptfoo_checks_the_whole_reply_and_keeps_types(assertion, reply, score):
+    config = promptfoo(assertion)
+    alone = write("tests.yaml", Path(config).read_text().partition("tests:\n")[2])
+    for number, file in enumerate([config, alone]):
+        assert set(scores(file, lambda task, skills: reply, f"w{number}").values()) == {score}
+
+
+def test_a_templates_comment_is_not_sent_and_dump_keeps_types():
+    prompt = "{# It is {{q}}. #}{{q}} {{u | dump}}"
+    file = promptfoo("{type: is-json}", prompt, variables=", u: {age: 30, vip: true}")
+    found = traces(file, "cat").values()
+    assert 'Whichtown{"age":30,"vip":true}' in [trace.input.replace(" ", "") for trace in found]
+
+
+def test_a_providers_transform_is_named():
+    file = promptfoo("{type: is-json}", more="providers: [{id: m, transform: output.trim()}]")
+    assert "a provider's `transform`" in cli("init", "--tasks", file, code=2).stderr
+
+
+def test_targets_that_are_all_lists_are_ambiguous_unless_the_file_says_more():
+    rows = [{"input": q, "target": ["Paris", "Paris, France"]} for q in QUESTIONS]
+    file = write("samples.json", json.dumps(rows))
+    assert "add --grader checks" in cli("init", "plain", "--tasks", file).output
+    assert set(scores(file, "echo Paris", "any", grader="checks").values()) == {1}
+    write(file, json.dumps([row | {"metadata": {}} for row in rows]))
+    assert set(scores(file, "echo Paris").values()) == {1}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda kind, text: {"type": kind.lower(), "data": {"content": text}},
+        lambda kind, text: {"id": ["langchain", f"{kind}Message"], "kwargs": {"content": text}},
+    ],
+)
+def test_langchains_saved_messages_are_read(saved):
+    rows = [
+        {"inputs": {"input": [saved("Human", q)]}, "outputs": {"output": saved("AI", "Paris")}}
+        for q in QUESTIONS
+    ]
+    found = traces(write("set.json", json.dumps(rows)), "echo Paris").values()
+    assert {trace.input: trace.score for trace in found} == dict.fromkeys(QUESTIONS, 1)
+
+
+def test_a_mysql_table_may_stand_on_one_line():
+    script = "CREATE TABLE `t` (`a` varchar(9), `n` int, KEY (`a`, `n` DESC)) ENGINE=InnoDB;"
+    database = sqlite3.connect(":memory:")
+    database.deserialize(databases_in(f"{script} INSERT INTO t VALUES ('x', 1)", "d")["d"])
+    assert database.execute("SELECT n FROM t WHERE a = 'X'").fetchall() == [(1,)]
+
+
+@needs_sandbox
+@pytest.mark.parametrize("making", ['mkdir -p "/testbed"', "D=/testbed\nmkdir --parents $D"])
+def test_intercode_finds_the_folders_of_a_set_up(making):
+    write("setup.sh", f"{making}\necho a > /testbed/f")
+    rows = [{"query": q, "gold": "cat /testbed/f"} for q in QUESTIONS]
+    assert set(scores(write("tasks.json", json.dumps(rows)), "echo a").values()) == {1}

@@ -84,6 +84,8 @@ class Repository(Record):
     """A URL, or a path from the workspace."""
     commit: str
     setup: str = ""
+    restores_tests: bool = False
+    """Before the check, so that removing or silencing a test gains nothing."""
 
     @classmethod
     def of(cls, task: Task) -> "Repository | None":

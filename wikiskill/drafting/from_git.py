@@ -15,6 +15,7 @@ from wikiskill.drafting.trial import SkippedError, check_for, verify
 from wikiskill.models.model import Model
 from wikiskill.system.hidden_files import put_in_place
 from wikiskill.system.repositories import full_hash, is_url, local_copy
+from wikiskill.tasks.splits import SHARES
 from wikiskill.util.hashing import digest
 from wikiskill.util.text import one_line
 
@@ -46,7 +47,8 @@ class FromGit:
         present = {str(row.get("id")) for row in rows}
         skipped = {}
         self.progress.stage("Reading the commits, newest first")
-        for name in history.hashes(source):
+        newest_first = history.hashes(source)
+        for name in newest_first:
             if len(rows) >= self.limit:
                 break
             commit = history.read_commit(source, name)
@@ -57,7 +59,7 @@ class FromGit:
             if not reason:
                 try:
                     rows.append(await self._row(commit))
-                    task_file.save(self.to, rows)
+                    task_file.save(self.to, _split_by_age(rows, newest_first))
                 except SkippedError as error:
                     reason = str(error)
                 self._record(commit, reason)
@@ -89,6 +91,7 @@ class FromGit:
             "check": command,
             "hidden": ";".join(commit.tests),
             "hidden_root": f"{self.store.name}/{commit.id}",
+            "restore_tests": "yes",
         } | ({"origin": MODEL_WRITTEN} if self.optimizer else {})
 
     @property
@@ -108,3 +111,14 @@ class FromGit:
         self.store.mkdir(parents=True, exist_ok=True)
         with self._log.open("a", encoding="utf-8") as log:
             log.write(f"{commit.id}\t{reason}\n")
+
+
+def _split_by_age(rows: list[dict[str, Any]], newest_first: list[str]) -> list[dict[str, Any]]:
+    """The oldest are for training. A later checkout would show held-out tasks and their fixes."""
+    present = {str(row.get("id")) for row in rows}
+    ids = [name[: history.ID_CHARS] for name in newest_first if name[: history.ID_CHARS] in present]
+    test = max(round(len(ids) * SHARES["test"]), 1)
+    validation = max(round(len(ids) * SHARES["validation"]), 1)
+    splits = dict.fromkeys(ids, "train") | dict.fromkeys(ids[: test + validation], "validation")
+    splits |= dict.fromkeys(ids[:test], "test")
+    return [row | {"split": splits.get(str(row.get("id")), row.get("split", ""))} for row in rows]

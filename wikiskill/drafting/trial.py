@@ -9,6 +9,7 @@ from wikiskill.system.checkouts import Checkouts, SetupError
 from wikiskill.system.hidden_files import put_in_place
 from wikiskill.system.process import Finished, fresh_folder, run_process
 from wikiskill.system.repositories import GitError, environment, git
+from wikiskill.system.repository_tests import restore_tests
 from wikiskill.util.text import one_line
 
 TESTS = "{tests}"
@@ -46,6 +47,7 @@ async def verify(commit: Commit, command: str, setup: str, timeout: float) -> No
                     template.copy_to(folder)
                     if patch:
                         git(folder, "apply", "--whitespace=nowarn", stdin=patch)
+                    restore_tests(template, folder)
                     put_in_place(tests, folder)
                     words = ["sh", "-c", command]
                     return await run_process(words, folder, timeout, env=environment())

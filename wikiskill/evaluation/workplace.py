@@ -19,6 +19,7 @@ from wikiskill.system.checkouts import Checkouts
 from wikiskill.system.containers import Containers, under
 from wikiskill.system.context import Context
 from wikiskill.system.hidden_files import put_in_place
+from wikiskill.system.repository_tests import restore_tests
 from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.text import clip
 
@@ -69,6 +70,9 @@ class Workplaces:
 
     async def reveal(self, task: Task, context: Context) -> None:
         """A benchmark's hidden files are for its environment, which reads them itself."""
+        if (repository := Repository.of(task)) and repository.restores_tests:
+            template = await self.checkouts.template(repository)
+            await asyncio.to_thread(restore_tests, template, context.folder)
         if not task.hidden or not has_own_checks(task):
             return
         hidden = self._contents(task.hidden)

@@ -40,11 +40,19 @@ class Template:
 
     folder: Path
 
+    @property
+    def tree(self) -> Path:
+        return self.folder / "tree"
+
+    @property
+    def built(self) -> Built:
+        return Built.model_validate_json((self.folder / "built.json").read_text())
+
     def copy_to(self, target: Path) -> None:
         """A virtualenv names its own place, and would go on importing the code that lay there."""
-        built = Built.model_validate_json((self.folder / "built.json").read_text())
+        built = self.built
         finished = subprocess.run(
-            ["cp", "-a", f"{self.folder / 'tree'}/.", str(target)], capture_output=True, text=True
+            ["cp", "-a", f"{self.tree}/.", str(target)], capture_output=True, text=True
         )
         if finished.returncode:
             raise OSError(finished.stderr.strip())
@@ -56,11 +64,11 @@ class Template:
         with fresh_folder() as scratch:
             shutil.copy2(self.folder / "index", scratch)
             variables = {
-                "GIT_DIR": str(self.folder / "tree/.git"),
+                "GIT_DIR": str(self.tree / ".git"),
                 "GIT_WORK_TREE": str(work),
                 "GIT_INDEX_FILE": str(scratch / "index"),
                 "GIT_OBJECT_DIRECTORY": str(scratch),
-                "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(self.folder / "tree/.git/objects"),
+                "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(self.tree / ".git/objects"),
             }
             # The copy kept the files' sizes and times, but not their inodes.
             same_stat = ["-c", "core.checkStat=minimal", "-c", "core.trustctime=false"]
@@ -90,7 +98,7 @@ class Checkouts:
     async def template(self, repository: Repository) -> Template:
         # Paths inside binary files can only be replaced by ones of the same length.
         length = len(os.fsencode(Path(tempfile.gettempdir()).resolve()))
-        key = digest(repository.model_dump(), length)[:16]
+        key = digest(repository.repo, repository.commit, repository.setup, length)[:16]
         async with self._locks[key]:
             if not (self.store / key).exists():
                 await self._build(repository, self.store / key)

@@ -12,12 +12,39 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TextLoader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
+class _JsonLoader(yaml.SafeLoader):
+    """Only JSON's own literals have types, much as in YAML 1.2."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
+for _tag, _pattern in {
+    "bool": "true|false",
+    "null": "null|~|",
+    "int": r"-?(?:0|[1-9]\d*)",
+    "float": r"-?(?:0|[1-9]\d*)\.\d+",
+    "merge": "<<",
+}.items():
+    _JsonLoader.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(rf"(?:{_pattern})\Z"), None
+    )
+
+
 def load_all(text: str, as_text: bool = False) -> list[Any]:
     """Every document. With `as_text`, `no` and `007` stay as written. Raises ValueError."""
+    return _load(text, _TextLoader if as_text else _Loader)
+
+
+def load_as_json(text: str) -> Any:
+    """The first document. `no` and `007` stay as written, but `true` and `7` are no texts."""
+    return next(iter(_load(text, _JsonLoader)), None)
+
+
+def _load(text: str, loader: Any) -> list[Any]:
     text = re.sub("(?<=:)\u00a0", " ", text)  # As copied from a web page.
     try:
         _check(text)
-        return list(yaml.load_all(text, _TextLoader if as_text else _Loader))
+        return list(yaml.load_all(text, loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = " (indent with spaces, not tabs)" if "\t" in text else ""

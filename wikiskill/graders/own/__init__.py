@@ -23,11 +23,14 @@ class OwnChecks(Grader):
     timeout: float
     sandbox: Sandbox | None
     judge: Judge | None = None
+    is_tagged: bool = True
+    """Our one-call agent is asked for <answer> tags. Any other's reply is checked whole."""
 
     @classmethod
     def build(cls, inputs: GraderInputs) -> Grader:
         judge = Judge(inputs.models.get("judge"), inputs.prompts, "") if cls.calls_judge else None
-        return cls(inputs.settings.agent_timeout, inputs.sandbox, judge)
+        is_tagged = inputs.settings.agent in (None, "single")
+        return cls(inputs.settings.agent_timeout, inputs.sandbox, judge, is_tagged)
 
     def describe(self) -> str:
         return (
@@ -63,7 +66,7 @@ class OwnChecks(Grader):
             return await _RUNNING[check.kind](check, shell)
         if check.kind == "file-exists":
             return file_exists(check, context)
-        subject, text = check.file or "The reply", text_under_check(check, context)
+        subject, text = check.file or "The reply", text_under_check(check, context, self.is_tagged)
         if text is None:
             return Finding(subject, "be there to be checked", None)
         if check.kind == "judge":

@@ -16,7 +16,9 @@ from wikiskill.system.sandbox import Sandbox
 from wikiskill.util.text import clip_around_error, one_line
 
 OUTPUT_CHARS = 2400
-_PYTEST_RESULT = re.compile(r"(?m)^(PASSED|XFAIL|XPASS|FAILED|ERROR) (.+?)(?: - .*)?$")
+_PYTEST_RESULT = re.compile(
+    r"(?m)^(PASSED|XFAIL|XPASS|FAILED|ERROR) ([^[\n]+?(?:\[.*?\])?)(?: - .*)?$"
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 

@@ -15,11 +15,16 @@ MAX_FILE_BYTES = 8_000_000
 SHOWN_FILES, SHOWN_CHARS = 10, 6000
 
 
-def text_under_check(check: Check, context: Context) -> str | None:
+def text_under_check(check: Check, context: Context, is_tagged: bool) -> str | None:
     if check.whole_trace:
         return "\n".join([*(step.text for step in context.attempt.steps), context.attempt.answer])
     if not check.file:
-        return final_answer(context.attempt.answer)
+        reply = context.attempt.answer
+        return (
+            final_answer(reply)
+            if is_tagged or check.kind in ("answer", "choices")
+            else reply.strip()
+        )
     path = context.folder / check.file
     return _text(path) if _is_own_file(path, context.folder) else None
 

@@ -58,20 +58,18 @@ def is_json(check: Check, text: str) -> Claim:
 
 def equals_json(check: Check, text: str) -> Claim:
     claim = f"be the JSON {one_line(check.values[0])}"
-    return claim, is_json(check, text)[1] and _as_texts(text) == _as_texts(check.values[0])
+    if not is_json(check, text)[1]:
+        return claim, False
+    return claim, _comparable(json.loads(text)) == _comparable(json.loads(check.values[0]))
 
 
-def _as_texts(text: str) -> Any:
-    """YAML's values are read as text, so 7 and "7" cannot be told apart in what is expected."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [plain(item) for item in value]
-        return value if isinstance(value, str) else json.dumps(value)
-
-    return plain(json.loads(text))
+def _comparable(value: Any) -> Any:
+    """To Python, true is 1."""
+    if isinstance(value, dict):
+        return {key: _comparable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_comparable(item) for item in value]
+    return isinstance(value, bool), value
 
 
 def _refuse(constant: str) -> None:

@@ -23,7 +23,8 @@ class Chat:
     def of(cls, value: Any) -> "Chat":
         """From a text, or from a list of messages."""
         chat = cls()
-        for message in value if is_chat(value) else [{"role": "user", "content": value}]:
+        given = value if is_chat(value) else [{"role": "user", "content": value}]
+        for message in map(_unwrapped, given):
             role = _role(message)
             if message.get("tool_calls"):
                 chat.obstacles.append("a tool call in a message")
@@ -59,8 +60,19 @@ class Chat:
 def is_chat(value: Any) -> bool:
     if not isinstance(value, list) or not value:
         return False
-    has_roles = all(isinstance(item, dict) and _role(item) for item in value)
-    return has_roles and any("content" in item for item in value)
+    if not all(isinstance(item, dict) for item in value):
+        return False
+    messages = list(map(_unwrapped, value))
+    return all(map(_role, messages)) and any("content" in message for message in messages)
+
+
+def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
+    """LangChain saves a message's fields under `data` or `kwargs`."""
+    fields = message.get("data") or message.get("kwargs")
+    if not isinstance(fields, dict) or "content" not in fields:
+        return message
+    kind = message["id"][-1] if isinstance(message.get("id"), list) else message.get("type")
+    return {"type": cell_text(kind).removesuffix("Message")} | fields
 
 
 def _role(message: dict[str, Any]) -> str:

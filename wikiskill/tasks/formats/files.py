@@ -38,7 +38,7 @@ def read_markdown(path: Path) -> tuple[dict[str, Any], str]:
 
 def _yaml(text: str, path: Path) -> Any:
     try:
-        return next(iter(yamlish.load_all(text, as_text=True)), None)
+        return yamlish.load_as_json(text)
     except ValueError as error:
         raise ValueError(f"in {path}, {error}") from None
 

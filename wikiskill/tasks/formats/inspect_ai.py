@@ -18,14 +18,22 @@ def fits(table: Table, path: Path) -> bool:
     """Plain inputs with one target each are an ordinary table, as are lists to be matched whole."""
     if not {"input", "target"} <= {*table.columns}:
         return False
+    if has_only_lists(table) and "metadata" in table.columns:
+        return True
     lists = sum(isinstance(row.get("target"), list) for row in table.rows)
     return 0 < lists < len(table.rows) or any(map(_is_telling, table.rows))
+
+
+def has_only_lists(table: Table) -> bool:
+    """Of alternatives, as in inspect_ai, or of things that an answer has to list."""
+    return "input" in table.columns and all(isinstance(r.get("target"), list) for r in table.rows)
 
 
 def _is_telling(row: Mapping[str, Any]) -> bool:
     has_files = isinstance(structured(row.get("files")), dict)
     has_letters = bool(row.get("choices")) and bool(_letters(row))
-    return has_files or has_letters or is_chat(row.get("input")) or bool(row.get("sandbox"))
+    has_its_own_place = bool(row.get("sandbox") or row.get("setup"))
+    return has_files or has_letters or has_its_own_place or is_chat(row.get("input"))
 
 
 def _letters(row: Mapping[str, Any]) -> list[str]:

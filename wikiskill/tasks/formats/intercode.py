@@ -57,7 +57,8 @@ def _setup_script(path: Path) -> Path:
 
 def bash_cases(table: Table, path: Path) -> Iterator[Case]:
     script = read_text(_setup_script(path))
-    made = set(re.findall(r"(?m)^\s*mkdir (?:-p )?/(\w+)", script)) - SYSTEM_FOLDERS
+    naming = " ".join(re.findall(r"(?m)^\s*\w+=.*|\bmkdir\b[^\n;&|>]*", script))
+    made = set(re.findall(r"""[\s=]["']?/([\w-]+)""", naming)) - SYSTEM_FOLDERS
     container = Container(
         workdir="/work",
         needs_image=False,

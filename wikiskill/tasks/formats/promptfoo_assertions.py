@@ -74,8 +74,9 @@ def add_check(assertion: Mapping[str, Any], case: Case) -> None:
         values = [from_javascript(values[0], "", case.place)]
     elif name == "factuality":
         values = [f"It is factually consistent with this: {values[0]}"]
-    elif kind == "equals" and name == written:
-        case.answers = values
+    elif kind == "equals":
+        if name == written:
+            case.answers = values
         if isinstance(value, dict | list):
             kind = "equals-json"
     weight = number(assertion.get("weight"), f"a weight in {case.place}")

@@ -8,7 +8,7 @@ from typing import Any
 from wikiskill.tasks.formats.case import Case, listed, mapping
 from wikiskill.tasks.formats.chat import is_chat
 from wikiskill.tasks.formats.files import read_text, read_yaml
-from wikiskill.tasks.formats.promptfoo_tests import Suite, as_test
+from wikiskill.tasks.formats.promptfoo_tests import Suite, tests_in
 from wikiskill.tasks.formats.promptfoo_text import CODE, FILE, from_file
 from wikiskill.tasks.table import cell_text, read_table, structured
 
@@ -95,5 +95,5 @@ def _tests(entries: Any, folder: Path) -> Iterator[tuple[dict[str, Any], str]]:
                 f"its tests come from {name}, which is not a data file. Save them as CSV"
             )
         for file in _matching(name, folder):
-            for row, place in read_table(file).placed_rows():
-                yield as_test(row), f"{file.name} {place}"
+            for test, place in tests_in(read_table(file), file):
+                yield test, f"{file.name} {place}"

@@ -13,6 +13,7 @@ from wikiskill.tasks.columns import input_text
 from wikiskill.tasks.formats import promptfoo_assertions
 from wikiskill.tasks.formats.case import Case, listed, mapping, number
 from wikiskill.tasks.formats.chat import Chat
+from wikiskill.tasks.formats.files import read_yaml
 from wikiskill.tasks.formats.promptfoo_text import UnsupportedError, filled, from_file
 from wikiskill.tasks.table import Table, cell_text
 
@@ -26,15 +27,23 @@ def fits(table: Table, path: Path) -> bool:
 
 def cases(table: Table, path: Path) -> Iterator[Case]:
     suite = Suite(path.parent)
-    for row, place in table.placed_rows():
-        for case in suite.cases(as_test(row), place):
+    for test, place in tests_in(table, path):
+        for case in suite.cases(test, place):
             case.remarks.append(
                 "The tests' variables are the input. To use your prompt, name the config instead."
             )
             yield case
 
 
-def as_test(row: Mapping[str, Any]) -> dict[str, Any]:
+def tests_in(table: Table, path: Path) -> Iterator[tuple[dict[str, Any], str]]:
+    """A table from YAML holds only texts, and promptfoo tells 7 from "7"."""
+    typed = read_yaml(path) if path.suffix.lower() in (".yaml", ".yml") else None
+    is_same = isinstance(typed, list) and len(typed) == len(table.rows)
+    for position, (row, place) in enumerate(table.placed_rows()):
+        yield _as_test(mapping(typed[position], place) if typed and is_same else row), place
+
+
+def _as_test(row: Mapping[str, Any]) -> dict[str, Any]:
     if "vars" in row or "assert" in row:
         return dict(row)
     cells = [cell_text(row[name]) for name in row if name.startswith("__expected")]
@@ -67,9 +76,14 @@ class Suite:
             assertions = listed(self.default.get("assert")) + assertions
         threshold = test.get("threshold") or self.default.get("threshold")
         fields = {**self.default, **test, **options}
+        providers = listed(fields.get("provider") or self.config.get("providers"))
         for variables in _combinations(merged("vars"), options, place):
             case = Case(place, threshold=number(threshold, f"the threshold in {place}"))
             case.obstacles += [f"a `{name}`" for name in _NOT_HONOURED if fields.get(name)]
+            if any(isinstance(one, dict) and one.get("transform") for one in providers):
+                case.obstacles.append("a provider's `transform`")
+            if isinstance(self.prompt, list) and options.keys() & {"prefix", "suffix"}:
+                case.ignored.append("a `prefix` or `suffix` around chat messages")
             try:
                 values = {name: from_file(value, self.folder) for name, value in variables.items()}
                 case.chat = self._chat(self._shown(values, assertions, case), options)

@@ -14,6 +14,7 @@ MAX_CHARS = 2_000_000
 CODE = re.compile(r"\.(?:py|[cm]?js|ts|rb|sh)(?::[\w.]+)?$")
 _MEDIA = re.compile(r"(?i)\.(?:png|jpe?g|gif|webp|pdf|mp[34]|wav|webm)$")
 _PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
+_COMMENT = re.compile(r"\{#(?:(?!\{#).)*?#\}", re.DOTALL)
 _VARIABLE = re.compile(r"\s*([^\W\d][\w.]*)\s*(?:\|\s*(trim|lower|upper|dump|safe)\s*)?")
 
 
@@ -42,6 +43,7 @@ def filled(template: Any, variables: Mapping[str, Any]) -> Any:
         return {key: filled(item, variables) for key, item in template.items()}
     if not isinstance(template, str):
         return template
+    template = _COMMENT.sub("", template)
     if "{%" in template:
         raise UnsupportedError("a template that has `{% ... %}`")
     chars = 0

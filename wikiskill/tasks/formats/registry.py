@@ -77,7 +77,13 @@ def from_table(
     kind, cases = _reading(lowered, path, settings, root)
     is_langsmith = not kind and langsmith.fits(lowered)
     if not kind and not is_langsmith:
-        return plain()
+        source = plain()
+        if inspect_ai.has_only_lists(lowered) and not settings.grader:
+            source.warnings.append(
+                "Warning: an answer has to give a target's whole list. If any one of its items "
+                "will do, as in inspect_ai, add --grader checks."
+            )
+        return source
     if frozen and not any(task.data for task in frozen):
         try:
             source = plain()
@@ -124,6 +130,8 @@ def _reading(table: Table, path: Path, settings: Settings, root: Path) -> Readin
         return "SWE-bench rows", swe_bench.cases(table, [*given, path.parent], root)
     if repository_rows.fits(table, path.parent, settings):
         return "tasks to work on", repository_rows.cases(table, path.parent, settings, root)
+    if settings.grader == "checks" and inspect_ai.has_only_lists(table):
+        return "inspect_ai samples", inspect_ai.cases(table, path)
     for kind, (fits, cases) in TABLE_FORMATS.items():
         if fits(table, path):
             return kind, cases(table, path)

@@ -13,7 +13,7 @@ from wikiskill.tasks.formats.chat import Chat
 from wikiskill.tasks.formats.commits import Commits
 from wikiskill.tasks.table import Table, cell_text
 
-COLUMNS = ("repo", "commit", "setup", "check", "hidden", "hidden_root", "origin")
+COLUMNS = ("repo", "commit", "setup", "check", "hidden", "hidden_root", "restore_tests", "origin")
 
 
 def fits(table: Table, folder: Path, settings: Settings) -> bool:
@@ -54,10 +54,20 @@ def cases(table: Table, folder: Path, settings: Settings, root: Path) -> Iterato
                     f"{place} has no commit. Give a hash, a tag or a branch of {repo}."
                 )
             found, commit = commits.find(repo, commit, folder, place)
-            case.data = Repository(repo=found, commit=commit, setup=setup).as_data()
+            start = Repository(
+                repo=found, commit=commit, setup=setup, restores_tests=_restores(row, place)
+            )
+            case.data = start.as_data()
         elif (commit or setup) and case.chat.text:
             raise InputError(f"{place} has a commit or a setup, but no repo. Fill that in.")
         yield case
+
+
+def _restores(row: Mapping[str, Any], place: str) -> bool:
+    cell = cell_text(row.get("restore_tests")).lower()
+    if cell not in ("", "yes", "true", "1", "no", "false", "0"):
+        raise InputError(f"restore_tests in {place} is '{cell[:40]}'. Write yes or no.")
+    return cell in ("yes", "true", "1")
 
 
 def _hidden(row: Mapping[str, Any], folder: Path, place: str) -> Contents:

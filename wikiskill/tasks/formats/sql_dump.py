@@ -9,7 +9,7 @@ _TOKEN = re.compile(
 )
 _USE = re.compile(r"(?i)USE\s+`?([^`\s]+)")
 _KEPT = re.compile(r"(?i)CREATE\s+TABLE|DROP\s+TABLE|INSERT\s+INTO")
-_DUMPED_COLUMN = re.compile(r"(?m)^\s+(`[^`]+`) (\w+)")
+_DUMPED_COLUMN = re.compile(r"(?:^|,)\s*(`[^`]+`)\s+(?!ASC\b|DESC\b)(\w+)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "0": "", "'": "''"}
 
 

@@ -70,16 +70,17 @@ def _add_tests(row: Mapping[str, Any], commit: str, case: Case) -> None:
     if not all("::" in name for name in failing):
         case.obstacles.append("tests that pytest does not run")
         return
-    steps = []
+    files = {name.partition("::")[0] for name in failing + passing if "::" in name}
+    # Whatever the agent did to the tests is undone first. A file may also be new, or generated.
+    undo = shlex.join(["git", "checkout", "--quiet", commit, "--"])
+    steps = [f'for f in {shlex.join(sorted(files))}; do {undo} "$f" 2>/dev/null || true; done']
     if patch := str(row.get("test_patch") or ""):
         case.hidden[TEST_PATCH] = (patch.rstrip("\n") + "\n").encode(errors="replace")
         before, after = (_paths(patch, mark, case.place) for mark in ("--- a/", "+++ b/"))
-        # Whatever the agent did to the tests is undone first.
         steps.append(shlex.join(["rm", "-rf", "--", *before, *after]))
         if before:
-            steps.append(shlex.join(["git", "checkout", "--quiet", commit, "--", *before]))
+            steps.append(f"{undo} {shlex.join(before)}")
         steps.append(f"git apply {TEST_PATCH}")
-    files = {name.partition("::")[0] for name in failing + passing if "::" in name}
     run = ["-m", "pytest", "-rA", "-v", *sorted(f"./{file}" for file in files)]
     steps.append(f'"$(command -v python || command -v python3)" {shlex.join(run)}')
     values = [" && ".join(steps), *failing, *passing]
