@@ -345,7 +345,8 @@ class StrictServer(Server):
             neutral = {"messages": dialect.read(body)}
         except Refusal as refusal:
             self.refusals.append(str(refusal))
-            return web.json_response(dialect.error(status, str(refusal)), status=status)
+            body = dialect.error(502 if status == 200 else status, str(refusal))
+            return web.json_response(body, status=status)
         self.requests.append(neutral)
         reply = getattr(self, role_of(neutral))(neutral)
         message = (completion(reply) if isinstance(reply, str) else reply)["choices"][0]["message"]

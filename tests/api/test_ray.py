@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from conftest import program, verdicts, write
+from scripted import tickets
 from stand_ins import MY_AGENT
 
 from wikiskill.core.errors import RunError
@@ -38,7 +39,8 @@ def test_a_killed_worker_loses_nothing_and_caps_hold_on_ray(evolve, server):
     assert spread.stopped == "budget"
     assert verdicts(spread) == verdicts(local)
     assert spread.test.final == local.test.final
-    assert spread.usage.calls == local.usage.calls == calls <= 80
+    # The worker's other rollout may have had a call in flight, which is counted and made again.
+    assert local.usage.calls <= calls <= spread.usage.calls <= min(local.usage.calls + 1, 80)
 
 
 def test_two_nodes_get_the_users_files_and_one_may_die(evolve, server, monkeypatch):
@@ -79,3 +81,9 @@ def test_an_address_where_no_ray_listens_is_named_at_once(evolve):
         address = f"127.0.0.1:{free.getsockname()[1]}"
     with pytest.raises(RunError, match=f"Cannot reach Ray at {address}"):
         evolve(ray=address)
+
+
+def test_rollouts_that_wait_are_not_limited_by_cores(evolve, server):
+    cores, server.latency = os.cpu_count(), 0.5
+    evolve(tasks=tickets(60 * cores), ray="local", concurrency=8 * cores, iterations=0)
+    assert server.most_in_flight > 2 * cores

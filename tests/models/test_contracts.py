@@ -147,6 +147,39 @@ def test_an_extra_body_arrives(provider):
     assert '"house_style": "terse"' in json.dumps(provider.sent[-1])
 
 
+@each_of(["openrouter", "deepseek"])
+def test_an_error_inside_a_200_is_retried(provider):
+    provider.failures = [(200, "Upstream failed")]
+    assert ask(provider.role).text == "billing"
+    assert len(provider.sent) == 2
+
+
+@each_of(["anthropic"])
+def test_a_reply_limit_that_is_too_high_is_lowered(provider):
+    provider.failures = [(400, "max_tokens: 8192 > 4096, which is the maximum allowed")]
+    assert ask(provider.role | {"max_tokens": 8192}).text == "billing"
+    assert provider.sent[-1]["max_tokens"] == 4096
+
+
+@each_of(["openrouter"])
+def test_a_model_without_tools_takes_its_turns_as_json(provider, capsys):
+    scripted_curator = provider.curator
+
+    def refuse_the_next(body):
+        provider.failures = [(404, "No endpoints found that support tool use")]
+        return scripted_curator(body)
+
+    provider.curator, provider.proposer = refuse_the_next, lambda body: create(rule("crash"))
+    assert verdicts(learn(provider.role)) == ["accepted"]
+    assert "written as JSON" in capsys.readouterr().err
+
+
+def test_openais_address_in_a_role_beats_the_variable(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    role = {"spec": "openai:m", "base_url": "https://api.openai.com/v1"}
+    assert lone_model(role, None).channel.chat.chat.root_client.base_url.host == "api.openai.com"
+
+
 @each_of(["openrouter"])
 def test_a_timeout_is_in_seconds(provider):
     provider.latency = 0.5

@@ -76,7 +76,7 @@ def test_a_whole_iteration(role):
     assert len(result.iterations) == 1
     assert result.iterations[0].verdict in ("accepted", "rejected")
     assert result.usage.input_tokens > 0
-    assert result.test.n == 4
+    assert result.test.n == 3
 
 
 def test_a_long_prompt_is_an_overflow_and_is_not_cut_in_silence(role):
@@ -85,5 +85,5 @@ def test_a_long_prompt_is_an_overflow_and_is_not_cut_in_silence(role):
 
 
 def test_an_image_is_refused_by_a_model_that_takes_none(role):
-    with pytest.raises(WikiskillError, match="model that takes"):
+    with pytest.raises(WikiskillError, match=r"model (that )?takes"):
         ask(role, user("What is this?") | {"images": [PIXEL]})

@@ -35,6 +35,7 @@ FILTERED_ENDINGS = re.compile(
     r"content_filter(?:ed)?|refusal|safety|prohibited_content|blocklist|guardrail_intervened", re.I
 )
 OUT_OF_TOKENS = re.compile(r"Could not finish the message|output limit was reached", re.I)
+_INNER_STATUS = re.compile(r"""code["']?: ?([45]\d\d)\b""")
 _NO_IMAGES = re.compile(r"image|multimodal|vision", re.I)
 
 
@@ -97,6 +98,10 @@ def from_exception(error: Exception) -> WikiskillError:
             # Some packages leave the error's code out of its text.
             message = f"{error} {getattr(cause, 'body', None) or ''}".strip()
             return from_status(status, message, headers.get("retry-after"))
+    for cause in causes:  # A gateway passes on its provider's error inside a 200.
+        body = str(getattr(cause, "body", None) or cause)
+        if inner := _INNER_STATUS.search(body):
+            return from_status(int(inner[1]), body)
     text = f"{type(error).__name__}: {one_line(str(error), 300)}"
     names = " ".join(kind.__name__ for cause in causes for kind in type(cause).__mro__)
     if "ContextOverflowError" in names or OVERFLOW.search(text):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import os
 import socket
@@ -32,10 +33,14 @@ async def on_ray(address: str, components: Components) -> AsyncIterator[RolloutF
     if ours := not ray.is_initialized():
         _connect(ray, address, setup.shipment)
     # A worker mostly waits, so it reserves no core and takes any number of rollouts.
-    actor = ray.remote(num_cpus=0, scheduling_strategy="SPREAD")(Worker)
-    cores = int(ray.cluster_resources().get("CPU", 1))
-    count = max(min(cores, components.models.settings.concurrency), 1)
-    dispatcher = Dispatcher(lambda: actor.remote(setup), count, components)
+    actor = ray.remote(num_cpus=0)(Worker)
+    places = _places(ray)[: components.models.settings.concurrency]
+    turns = itertools.cycle(places)
+    dispatcher = Dispatcher(
+        lambda: actor.options(scheduling_strategy=next(turns)).remote(setup),
+        len(places),
+        components,
+    )
     try:
         yield dispatcher
     finally:
@@ -65,6 +70,18 @@ def _connect(ray: Any, address: str, shipment: Shipment) -> None:
             ray.init(address, **options)
         except (OSError, ValueError, RuntimeError) as error:
             raise RunError(f"Cannot reach Ray at {address}: {error}. Check --ray.") from None
+
+
+def _places(ray: Any) -> list[Any]:
+    """One for each core, the nodes taking turns. Ray does not spread what reserves nothing."""
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    alive = [node for node in ray.nodes() if node["Alive"]]
+    cores = [
+        (n, node["NodeID"]) for node in alive for n in range(int(node["Resources"].get("CPU", 0)))
+    ]
+    places = [NodeAffinitySchedulingStrategy(node, soft=True) for _, node in sorted(cores)]
+    return places or ["DEFAULT"]
 
 
 def _setup(components: Components, ray: Any) -> Setup:

@@ -29,12 +29,12 @@ class HttpChatModel(OwnChatModel):
         """A chance to learn from a request that the server would not take."""
         return None
 
-    async def post(self, body: dict[str, Any]) -> Any:
+    async def post(self, body: dict[str, Any], url: str = "") -> Any:
         if self._session is None:
             self._session = self._connect()
-        sent = body | self.extra_body
+        sent, url = body | self.extra_body, url or self.url
         try:
-            async with self._session.post(self.url, json=sent, allow_redirects=False) as response:
+            async with self._session.post(url, json=sent, allow_redirects=False) as response:
                 status = response.status
                 text = (await response.read()).decode(errors="replace")
         except aiohttp.ClientHttpProxyError as error:

@@ -6,7 +6,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from wikiskill.core.errors import OverflowedError, RunError, TransientError
 from wikiskill.models.base import Options
-from wikiskill.models.faults import AdjustedError, ToolsRefusedError
+from wikiskill.models.faults import AdjustedError, ToolsRefusedError, no_images
+from wikiskill.models.messages import has_images
 from wikiskill.models.providers.http import HttpChatModel
 from wikiskill.models.providers.wire import read_message, request_body
 from wikiskill.util.json_text import find_json
@@ -26,6 +27,8 @@ class OllamaChat(HttpChatModel):
         overflow = OverflowedError(f"the prompt is longer than {self.context} tokens")
         if sum(len(m.text) for m in messages) > self.context * MOST_CHARS_PER_TOKEN:
             raise overflow
+        if has_images(messages):
+            await self._check_vision()
         common = request_body(messages, options)
         for message in common["messages"]:
             if isinstance(message["content"], list):
@@ -68,6 +71,12 @@ class OllamaChat(HttpChatModel):
         return read_message(
             reply["message"], reply.get("done_reason"), read, reply.get("eval_count")
         )
+
+    async def _check_vision(self) -> None:
+        """Ollama drops an image without a word if the model cannot see."""
+        shown = await self.post({"model": self.model}, self.url.removesuffix("chat") + "show")
+        if isinstance(shown, dict) and "vision" not in shown.get("capabilities", ["vision"]):
+            raise no_images()
 
     def refused(self, body: dict[str, Any], message: str) -> RunError | None:
         return ToolsRefusedError(message) if "does not support tools" in message else None

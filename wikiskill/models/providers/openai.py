@@ -11,6 +11,7 @@ from wikiskill.core.errors import RunError
 from wikiskill.models.base import Options, OwnChatModel
 from wikiskill.models.faults import OUT_OF_TOKENS, OVERFLOW, AdjustedError, ToolsRefusedError
 from wikiskill.models.providers.http import HttpChatModel
+from wikiskill.models.providers.refusals import lower_reply_limit, refuses_tools, shorter_replies
 from wikiskill.models.providers.wire import read_completion, request_body
 
 _COMPLAINTS = {
@@ -18,15 +19,6 @@ _COMPLAINTS = {
     "response_format": r"response_format|json_schema|grammar|structured output",
 }
 _UNKNOWN = r"(?i)unsupported|not supported|unknown|unrecognized|not (?:allowed|permitted)|extra"
-_STATED_LIMIT = re.compile(
-    r"(?:at most|context length is|less than or equal to|greater than|valid range\D+1,)"
-    r"\D{0,60}(\d+)"
-)
-_NO_TOOLS = re.compile(
-    r"(?is)(?:tool|function).{0,80}(?:support|require|enable|allow|permit|implement)"
-    r"|(?:support|unknown|unrecognized|\bno\b).{0,40}(?:tool|function)"
-)
-SHORTEST_REPLY = 256
 
 
 class OpenAIChat(HttpChatModel):
@@ -69,31 +61,17 @@ class OpenAIChat(HttpChatModel):
         if "/v1/responses" in message and self.responses:
             self._successor = self._successor or self.responses()
             return AdjustedError("it asked for the Responses API, which is used from now on")
-        if change := self._shorter_replies(body, message):
-            return AdjustedError(change)
+        asked = body.get("max_tokens") or body.get("max_completion_tokens") or 0
+        if limit := lower_reply_limit(asked, message):
+            self._longest_reply = limit
+            return AdjustedError(shorter_replies(limit))
         if OVERFLOW.search(message):
             return None
         if change := self._fewer_parameters(body, message):
             return AdjustedError(change)
-        if "tools" in body and _NO_TOOLS.search(message) and "signature" not in message:
+        if "tools" in body and refuses_tools(message):
             return ToolsRefusedError(message)
         return None
-
-    def _shorter_replies(self, body: dict[str, Any], message: str) -> str:
-        asked = body.get("max_tokens") or body.get("max_completion_tokens") or 0
-        is_on_the_limit = re.search(r"max_(?:completion_)?tokens", message)
-        stated = _STATED_LIMIT.search(message)
-        if stated and (is_on_the_limit or OVERFLOW.search(message)):
-            is_context = OVERFLOW.search(message) or "max_model_len" in message
-            limit = int(stated[1]) // (4 if is_context else 1)
-        elif is_on_the_limit and re.search(r"too (?:large|high|big)|exceed", message):
-            limit = max(asked // 2, SHORTEST_REPLY)
-        else:
-            return ""
-        if not 16 < limit < asked:
-            return ""
-        self._longest_reply = limit
-        return f"it allows only shorter replies, so their limit is {limit:,} tokens"
 
     def _fewer_parameters(self, body: dict[str, Any], message: str) -> str:
         complaints = dict(_COMPLAINTS)

@@ -13,7 +13,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from pydantic import PrivateAttr, SecretStr
 
-from wikiskill.core.errors import InputError
+from wikiskill.core.errors import InputError, RunError
 from wikiskill.core.settings import Role
 from wikiskill.models import faults
 from wikiskill.models.base import Options, OwnChatModel
@@ -21,6 +21,7 @@ from wikiskill.models.limits import reply_limit
 from wikiskill.models.messages import has_images, with_whole_echo
 from wikiskill.models.providers.caching import FirstWriter, marked
 from wikiskill.models.providers.makers import ALSO_CALLED, Maker, maker_of
+from wikiskill.models.providers.refusals import lower_reply_limit, refuses_tools, shorter_replies
 from wikiskill.util.text import one_line
 
 _OPTIONAL = {
@@ -29,6 +30,8 @@ _OPTIONAL = {
     "cache": r"cache_control|cachePoint|prompt caching",
     "include": r"encrypted.content",
 }
+_AN_ADDRESS = re.compile(r"url|api_base|endpoint|client|proxy")
+"""Two packages take `extra_body` as their own arguments, and a clone could redirect a key."""
 
 
 class PackagedChat(OwnChatModel):
@@ -41,6 +44,7 @@ class PackagedChat(OwnChatModel):
     sets_temperature: bool = True
     """A caller's own object keeps the one that it was given."""
     _refused: set[str] = PrivateAttr(default_factory=set)
+    _longest_reply: int = PrivateAttr(10**9)
     _first_writer: FirstWriter = PrivateAttr(default_factory=FirstWriter)
 
     @cached_property
@@ -57,15 +61,28 @@ class PackagedChat(OwnChatModel):
         if profile.get("temperature") is False:
             self._refused.add("temperature")
         sent = set(_OPTIONAL) - self._refused
+        options = options.model_copy(
+            update={"max_tokens": min(options.max_tokens, self._longest_reply)}
+        )
         try:
             return await self._send(messages, options)
         except Exception as raw:
             error = faults.from_exception(raw)
-            for name in sorted(sent) if isinstance(error, faults.RejectedError) else ():
-                if re.search(_OPTIONAL[name], str(raw), re.I):
-                    self._refused.add(name)
-                    raise faults.AdjustedError(f"it refused `{name}`, which is left out") from None
+            if isinstance(error, faults.RejectedError):
+                error = self._adjusted(str(raw), sent, options) or error
             raise error from None
+
+    def _adjusted(self, message: str, sent: set[str], options: Options) -> RunError | None:
+        if limit := lower_reply_limit(options.max_tokens, message):
+            self._longest_reply = limit
+            return faults.AdjustedError(shorter_replies(limit))
+        for name in sorted(sent):
+            if re.search(_OPTIONAL[name], message, re.I):
+                self._refused.add(name)
+                return faults.AdjustedError(f"it refused `{name}`, which is left out")
+        return (
+            faults.ToolsRefusedError(message) if options.tools and refuses_tools(message) else None
+        )
 
     async def _send(self, messages: list[BaseMessage], options: Options) -> AIMessage:
         chat, more = self._configured(options), self._schema(options)
@@ -119,6 +136,8 @@ def packaged(name: str, role: Role, key: SecretStr | None) -> PackagedChat:
             f"wikiskill cannot give '{provider}' extra_headers, extra_body or reasoning. Remove "
             "those, or pass a chat model from Python."
         )
+    if provider in ("google_genai", "openrouter") and _AN_ADDRESS.search(" ".join(role.extra_body)):
+        raise InputError("extra_body cannot name a server. Give the role a base_url.")
     arguments = {
         "max_tokens": reply_limit(role),
         "timeout": role.timeout,

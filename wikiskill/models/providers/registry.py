@@ -71,7 +71,8 @@ def _openai(name: str, role: Role) -> BaseChatModel:
 
         # With no key of its own, the package would send OPENAI_API_KEY to this server.
         key = api_key(role) or SecretStr("none")
-        return packaged(name, role.model_copy(update={"base_url": base.geturl() or None}), key)
+        address = base.geturl() or (role.base_url and "https://api.openai.com/v1")
+        return packaged(name, role.model_copy(update={"base_url": address}), key)
 
     if server is None or role.api == "responses":
         return official()
