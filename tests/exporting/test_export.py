@@ -128,7 +128,11 @@ def test_training_text_and_personal_data_are_pointed_out():
     ("target", "folder"), [("claude", ".claude/skills"), ("a/.claude/skills",) * 2]
 )
 def test_a_client_keeps_the_keys_that_it_acts_on(job, target, folder):
-    keys = {"disable-model-invocation": True, "context": "fork", "hooks": {"Stop": [{"a": "b"}]}}
+    keys = {
+        "disable-model-invocation": True,
+        "context": "fork",
+        "hooks": {"Stop": [{"timeout": 9}]},
+    }
     write("deploy/SKILL.md", f"---\n{yaml.safe_dump(keys | {'colour': 'red'})}---\nDeploy it.")
     cli("init", "--tasks", job["tasks"], "--skill", "deploy")
     cli("export", "--to", target)

@@ -13,6 +13,11 @@ from attempts import traces
 from conftest import all_text, cli, cli_json, flags, git, start, write, write_csv
 from scripted import Server, rule, tickets
 
+from wikiskill.api.trust import with_flags
+from wikiskill.core.settings import ROLES
+from wikiskill.util.credentials import holds_a_secret
+from wikiskill.workspace.layout import Workspace
+
 PLANTED = "open({mark!r}, 'w')\ndef grade(task, answer): return task.answer == answer\n"
 
 
@@ -80,6 +85,74 @@ def test_at_a_terminal_it_asks(theirs, typed, code):
     assert bool(theirs.requests) == (code == 0)
 
 
+@pytest.mark.parametrize("spec", ["anthropic:m", "openrouter:m"])
+def test_a_flag_beats_the_file_for_a_makers_package_too(theirs, spec):
+    edit("clone/wikiskill.yaml", "openai:m", spec)
+    for name in ("clone", "new"):
+        workspace = Workspace(Path(name))
+        saved = workspace.settings().updated({"model": spec})
+        settings = with_flags(workspace, saved, {"base_url": "http://127.0.0.1:9"})
+        assert {settings.role(role).base_url for role in ROLES} == {"http://127.0.0.1:9"}
+
+
+def test_an_archive_is_someone_elses_even_with_a_journal(theirs):
+    journal = write("clone/.wikiskill/journal.sqlite", "")
+    Path(journal).write_bytes(Path("workspace/.wikiskill/journal.sqlite").read_bytes())
+    os.utime(journal, (1e9, 1e9))
+    assert "was made elsewhere" in cli("eval", "-w", "clone").stderr
+
+
+def test_a_clones_links_lead_neither_a_prompt_nor_an_export_out(theirs, monkeypatch):
+    private = write("outside/private.txt", "mine").absolute()
+    write("clone/skills/routing/SKILL.md", "Be brief.")
+    for link, target in {
+        "prompts/agent/single.j2": private,
+        ".claude/skills": private.parent,
+    }.items():
+        Path("clone", link).parent.mkdir(parents=True)
+        Path("clone", link).symlink_to(target)
+    monkeypatch.chdir("clone")
+    for command in (["eval"], ["export", "--to", "claude"]):
+        assert "leads out of the workspace" in cli(*command, code=2).stderr
+    assert (theirs.requests, list(private.parent.iterdir())) == ([], [private])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "curl -u bob:hunter2hunter2 x",
+        "a --access-token tok_abcdef123456",
+        "a --api_key abcdefgh",
+        "a --key 9f8e7d6c5b4a",
+        "a --client-secret abcdefgh",
+        "mysql -u me -phunter2 db",
+        "GH_PAT=9f8e7d6c5b4a a",
+        "SECRET_KEY_BASE=abcdefgh a",
+        "PGPASSWORD=pw123 a",
+        "curl -H 'X-Api-Key:abcdefgh'",
+        "Authorization: Token 9f8e7d6c5b4a",
+        "http://127.0.0.1/v1?token=9f8e7d6c5b4a",
+    ],
+)
+def test_the_usual_ways_to_write_a_secret_are_known(text):
+    assert holds_a_secret(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "prompt_cache_key: tickets-v1",
+        "eos_token: <|im_end|>",
+        "a --sort-key=created_at --max-token 100000 --key server1.pem",
+        "a --prompt 'Basic arithmetic only, and keep the secret well'",
+        "a --password-file /run/secrets/db --api-key-env MY_KEY",
+        "docker run -u 1000:1000 image",
+    ],
+)
+def test_ordinary_settings_are_no_secrets(text):
+    assert not holds_a_secret(text)
+
+
 def test_a_flag_beats_the_file(theirs):
     with Server() as mine:
         cli("eval", "-w", "clone", "--base-url", mine.url)
@@ -136,7 +209,14 @@ def test_a_secret_in_a_command_never_reaches_git(job, command):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("PGPASSWORD", "hunter2"), ("MYSQL_PWD", "hunter2"), ("DATABASE_URL", "pg://me:hunter2@db/x")],
+    [
+        ("PGPASSWORD", "hunter2"),
+        ("MYSQL_PWD", "hunter2"),
+        ("DATABASE_URL", "pg://me:hunter2@db/x"),
+        ("DB_PASSWORD_PROD", "hunter22"),
+        ("SECRET_KEY_BASE", "hunter22"),
+        ("CONN", "Server=x;Password=hunter2;"),
+    ],
 )
 def test_a_password_that_an_agent_prints_is_redacted(evolve, monkeypatch, name, value):
     monkeypatch.setenv(name, value)
@@ -187,15 +267,20 @@ def started(evolve):
     evolve(skill="routing", iterations=3)
 
 
-def test_a_conflict_is_neither_exported_nor_committed(started):
+@pytest.mark.parametrize("fence", ["", "```"])
+def test_a_conflict_is_neither_exported_nor_committed(started, fence):
+    edit("workspace/skills/routing/SKILL.md", rule("crash"), f"\n{fence}\n{rule('crash')}\n{fence}")
+    git("workspace", "commit", "-qam", "Fence it")
     for branch in ("one", "two"):
         git("workspace", "switch", "-qc", branch, "main")
         edit("workspace/skills/routing/SKILL.md", "engineering", branch)
         git("workspace", "commit", "-qam", branch)
     with pytest.raises(subprocess.CalledProcessError):
         git("workspace", "merge", "one")
-    for command in (["export", "--to", "out"], ["evolve"]):
-        assert "SKILL.md has a merge conflict" in cli(*command, code=2).stderr
+    for _ in ("unmerged", "added as it is"):
+        for command in (["export", "--to", "out"], ["evolve"]):
+            assert "SKILL.md has a merge conflict" in cli(*command, code=2).stderr
+        git("workspace", "add", "--all")
     assert "<<<<" not in git("workspace", "log", "-p")
 
 
@@ -208,6 +293,18 @@ def test_a_damaged_version_is_named_and_not_committed(started, left):
         assert f"checkout -- {path}" in cli(*command, code=2).stderr
     git("workspace", "checkout", "--", path)
     cli("evolve")
+
+
+def test_a_version_whose_words_were_changed_is_damaged(started):
+    start = Path("workspace/results/start.txt").read_text().strip()
+    edit(f"workspace/results/versions/{start}.json", "engineering", "billing")
+    for command in (["note", "Hi"], ["diff"]):
+        assert "is damaged (it was changed)" in cli(*command, code=2).stderr
+
+
+def test_a_damaged_unfinished_change_is_named(started):
+    write("workspace/.wikiskill/pending.json", '{"files"')
+    assert "pending.json, a change" in cli("note", "Hi", code=2).stderr
 
 
 def test_an_unchanged_file_is_stored_once(started):

@@ -13,9 +13,10 @@ from wikiskill.core.errors import InputError
 from wikiskill.core.settings import ROLES, Role, Settings
 from wikiskill.core.task import Task
 from wikiskill.graders.custom import COMMAND
+from wikiskill.models.providers.makers import maker_of
 from wikiskill.models.specs import key_variable_of
 from wikiskill.util.hashing import digest
-from wikiskill.util.text import printable
+from wikiskill.util.text import one_line, printable
 from wikiskill.workspace.layout import Workspace
 from wikiskill.workspace.ownership import OWN, approval, approve
 
@@ -28,12 +29,23 @@ def is_foreign(workspace: Workspace) -> bool:
 
 def with_flags(workspace: Workspace, saved: Settings, changes: Mapping[str, Any]) -> Settings:
     """`--base-url` beats the model's own address, and in another's workspace every role's."""
-    if "base_url" in changes:
-        for name in ROLES if is_foreign(workspace) else ROLES[:1]:
-            if (role := getattr(saved, name)).base_url:
-                fields = role.model_dump(exclude_unset=True, exclude={"base_url"})
-                saved = saved.model_copy(update={name: Role(**fields)})
-    return saved.updated(changes)
+    if not (address := changes.get("base_url")):
+        return saved.updated(changes)
+    replaced = ROLES if is_foreign(workspace) else ROLES[:1]
+    moved = [name for name in replaced if getattr(saved, name).base_url]
+    for name in moved:
+        fields = getattr(saved, name).model_dump(exclude_unset=True, exclude={"base_url"})
+        saved = saved.model_copy(update={name: Role(**fields)})
+    settings = saved.updated(changes)
+    # The shared address is for openai: and ollama:. Any other provider needs it as its own.
+    is_unused = all(settings.role(name).base_url != address for name in ROLES)
+    for name in ROLES:
+        role = settings.role(name)
+        is_meant = is_unused or (name in moved and name not in changes)
+        if is_meant and maker_of(role.spec or "") and not role.base_url:
+            settings = settings.updated({name: {"base_url": address}})
+            is_unused = False
+    return settings
 
 
 def confirm(workspace: Workspace, options: Mapping[str, Any]) -> None:
@@ -45,22 +57,26 @@ def confirm(workspace: Workspace, options: Mapping[str, Any]) -> None:
     changes, _ = portable(given, workspace.root)
     settings = with_flags(workspace, workspace.settings(), changes)
     tasks = [task for split in workspace.splits().values() for task in split]
-    if not tasks and not (workspace.root / ".git").exists() and not workspace.git.is_attached:
-        approve(workspace, OWN)  # Only a settings file, which its user has written to start from.
-        return
     actions = _of_settings(settings) + _of_tasks(tasks)
+    if not tasks and not (workspace.root / ".git").exists() and not workspace.git.is_attached:
+        # Only a settings file, which its user has most likely written to start from.
+        _show(f"A run of {workspace.root} will:", actions)
+        approve(workspace, OWN)
+        return
+    for path in [workspace.root / "prompts", *workspace.root.glob("prompts/**/*")]:
+        workspace.inside(str(path.relative_to(workspace.root)))
     if approved == digest(actions):
         return
-    lines = [
-        f"{workspace.root} was made elsewhere. A run of it will:",
-        *(f"- {a}" for a in actions),
-    ]
-    print(printable("\n".join(lines)), file=sys.stderr)
+    _show(f"{workspace.root} was made elsewhere. A run of it will:", actions)
     if sys.stdin.isatty() and sys.stderr.isatty():
         print("Go on? [y/N] ", end="", file=sys.stderr, flush=True)
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise InputError("Nothing was run. Edit wikiskill.yaml, or give your own flags.")
     approve(workspace, digest(actions))
+
+
+def _show(title: str, actions: Sequence[str]) -> None:
+    print(printable("\n".join([title, *(f"- {action}" for action in actions)])), file=sys.stderr)
 
 
 def _of_settings(settings: Settings) -> list[str]:
@@ -75,6 +91,8 @@ def _of_settings(settings: Settings) -> list[str]:
         actions.append(f"Run the loader of the benchmark {settings.benchmark}")
     if settings.tasks:
         actions.append(f"Read tasks from {settings.tasks}, and run any checks that it has")
+    if settings.rubric:
+        actions.append(f"Send the judge this rubric: {one_line(settings.rubric)}")
     if not settings.sandbox:
         actions.append("Run a model's commands without a sandbox")
     if settings.search_url:

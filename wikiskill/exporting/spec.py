@@ -56,7 +56,7 @@ def valid_contents(
     metadata = {**(given if isinstance(given, dict) else {"metadata": given}), **others}
     metadata = {key: value for key, value in metadata.items() if not key.startswith("wikiskill-")}
     lines = [f"{key}: {_scalar(value)}" for key, value in header.items()]
-    lines += yamlish.dump(acted_on).splitlines() if acted_on else []
+    lines += yamlish.dump(_typed(acted_on)).splitlines() if acted_on else []
     lines.append("metadata:")
     for key, value in {**metadata, **provenance}.items():
         lines.append(f"  {_scalar(key)}: {_scalar(_text(value))}")
@@ -66,6 +66,16 @@ def valid_contents(
 
 def _text(value: Any) -> str:
     return value if isinstance(value, str) else to_json(value)
+
+
+def _typed(value: Any) -> Any:
+    """Frontmatter is read as text, and a client wants `true` and a hook's `timeout: 30` bare."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    is_literal = isinstance(value, str) and re.fullmatch(r"(?i)true|false|0|[1-9]\d{0,8}", value)
+    return json.loads(value.lower()) if is_literal else value
 
 
 def _scalar(text: str) -> str:

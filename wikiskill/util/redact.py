@@ -5,10 +5,15 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from wikiskill.util.credentials import NAMES_NO_SECRET
+
 MARK = "[redacted]"
 
-_PASSWORD_NAME = re.compile(r"(?:PASSWORD|PASSWD|PASSPHRASE|_PWD|_PASS)$", re.I)
-_SECRET_NAME = re.compile(r"(?:(?:^|_)(?:KEY|PAT|AUTH)|API_?KEY|TOKEN|SECRET)(?:_\d+)?$", re.I)
+_PASSWORD_NAME = re.compile(r"(?:PASSWORD|PASSWD|PASSPHRASE|_PWD|_PASS|PGPASS)$", re.I)
+_SECRET_NAME = re.compile(
+    r"(?:^|_)(?:KEY|PAT|AUTH)(?:_\d+)?$|(?:API_?KEY|TOKEN|SECRET|PASSWORD)(?:_|$)", re.I
+)
+_IN_A_CONNECTION = re.compile(r"(?i)(?:^|[; ?&])(?:password|pwd|accountkey)=([^;&\s]+)")
 _IN_A_URL = re.compile(r"(://[^\s/:@]{0,99}:)([^\s@/]{1,199})(?=@)")
 SHORTEST_KEY, SHORTEST_PASSWORD = 8, 5
 _KNOWN_SHAPES = re.compile(
@@ -22,11 +27,6 @@ _ASSIGNED = re.compile(
     r"""|\bBearer |://[^\s/:@]{1,99}:(?=[^\s@/]{1,199}@))[^\s"'\\@,;]{6,}""",
     re.I,
 )
-_IN_A_COMMAND = re.compile(
-    r"""(?:(?:api[_-]?key|[_-]key|secret|token|passw(?:or)?d|_pwd|_pass)["']?(?:=|: )"""
-    r"""|--(?:api-?key|secret|token|password) |\b(?:Bearer|Basic) )["']?[^\s"';/-][^\s"';]{5,}""",
-    re.I,
-)
 
 
 class Redactor:
@@ -37,11 +37,13 @@ class Redactor:
         named = set(key_variables)
         values = set()
         for name, value in os.environ.items():
-            is_key = name in named or (guess and _SECRET_NAME.search(name))
+            is_likely = _SECRET_NAME.search(name) and not NAMES_NO_SECRET.search(name)
+            is_key = name in named or (guess and is_likely)
             if is_key and len(value.strip()) >= SHORTEST_KEY:
                 values.add(value.strip())
             if guess:
                 passwords = [password for _, password in _IN_A_URL.findall(value)]
+                passwords += _IN_A_CONNECTION.findall(value)
                 passwords += [value.strip()] if _PASSWORD_NAME.search(name) else []
                 values |= {text for text in passwords if len(text) >= SHORTEST_PASSWORD}
         self._values = sorted(values, key=len, reverse=True)
@@ -59,10 +61,6 @@ class Redactor:
         """A short password may also be a word, such as "postgres", so that alone is no proof."""
         keys = (value for value in self._values if len(value) > SHORTEST_KEY)
         return any(key in text for key in keys) or bool(_KNOWN_SHAPES.search(text))
-
-    def finds_assignment(self, text: str) -> bool:
-        """As in `API_KEY=abc123 my-agent`, `--password abc123` or a URL with a password."""
-        return bool(_IN_A_URL.search(text) or _IN_A_COMMAND.search(text))
 
     def within(self, value: Any) -> Any:
         if isinstance(value, dict):

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from wikiskill.core.errors import InputError
+from wikiskill.util.credentials import holds_a_secret
 from wikiskill.util.redact import Redactor
 
+_COMMANDS = ("agent", "agent_args", "grader")
 _RECORDS = re.compile(r"(?:results/(?!files/).*|tasks/[^/]*|raw/traces/.*)\.jsonl?")
 
 
 def damaged(root: Path, path: str, why: str) -> InputError:
     return InputError(
         f"{root / path} is damaged ({why}). Restore it with: git -C {root} checkout -- {path}"
+        "\nIf the damage was committed, name an earlier commit before the `--`."
     )
 
 
@@ -55,9 +58,9 @@ def check_no_secret(settings: dict[str, Any], where: str = "") -> None:
         if isinstance(value, dict):
             check_no_secret(value, f"{where}{name}.")
         elif isinstance(value, str) and name not in ("tasks", "data", "key_variable"):
-            is_command = name in ("agent", "agent_args", "grader") or "extra_" in where
+            is_command = name in _COMMANDS or name.endswith("_url") or "extra_" in where
             text = re.sub(r"\$\{?\w+\}?", "", f"{name}: {value}" if where else value)
-            if redact.finds_key(text) or (is_command and redact.finds_assignment(text)):
+            if redact.finds_key(text) or (is_command and holds_a_secret(text)):
                 raise InputError(
                     f"The setting `{where}{name}` seems to hold a key or a password, and settings "
                     "are saved in git. Put it in an environment variable, and write $NAME in its "

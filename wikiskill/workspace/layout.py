@@ -86,14 +86,25 @@ class Workspace(Store):
                 "Name a new folder with -w DIR."
             )
 
-    def check_edits(self, paths: Sequence[str]) -> None:
-        check_no_conflict(self.root, paths)
+    def check_merged(self) -> None:
+        has_git = (self.root / ".git").exists() or self.git.is_attached
+        if not has_git:
+            return
         if unmerged := self.git.run("diff", "--name-only", "--diff-filter=U", "--", "."):
             raise InputError(
                 f"{unmerged.splitlines()[0]} has a merge conflict. Resolve it, `git add` it, and "
                 "run again."
             )
+        if (self.root / self.git.run("rev-parse", "--git-path", "MERGE_HEAD").strip()).exists():
+            check_no_conflict(self.root, is_merging=True)
+
+    def check_edits(self, paths: Sequence[str]) -> None:
+        check_no_conflict(self.root, paths)
+        self.check_merged()
         damage.check_records(self.root, paths)
+        for path in paths:
+            if path == _version_path(version := Path(path).stem):
+                self._saved_skills(version)
         if FILE_NAME in paths:
             damage.check_no_secret(self.settings().model_dump(exclude_unset=True))
 
@@ -192,11 +203,13 @@ class Workspace(Store):
     def _saved_skills(self, version: str) -> Skills:
         path = _version_path(version)
         try:
-            skills = Skills([self._skill_from(entry) for entry in json.loads(self.read(path))])
+            entries = json.loads(self.read(path))
+            skills = Skills([self._skill_from(entry) for entry in entries])
         except (ValueError, LookupError, TypeError):
             raise damage.damaged(self.root, path, "it is not whole") from None
-        if not len(skills) and version != skills.version:
-            raise damage.damaged(self.root, path, "it holds no skill")
+        # Version 0.1 also counted files that are left out now.
+        if skills.version != version and not any(entry.get("files") for entry in entries):
+            raise damage.damaged(self.root, path, "it was changed")
         return self._without_task_file(skills)
 
     def _skill_from(self, entry: dict[str, Any]) -> Skill:

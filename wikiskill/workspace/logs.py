@@ -2,16 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from itertools import accumulate
 
 from wikiskill.core.record import Files
 from wikiskill.core.task import Split, Task
 from wikiskill.core.trace import Trace
+from wikiskill.util.hashing import digest
 from wikiskill.util.text import fold
 from wikiskill.workspace.layout import RETIRED, Workspace, saving
 
 READABLE, WITHHELD = "raw/traces", "results/withheld"
 SHORTEST_LATER_TURN = 4
 """In words. "Yes, please" in a long chat gives no task away."""
+SHORTEST_EARLIER_TURN = 8
+"""Of a task. "Hello, I have a question" opens conversations that have nothing else in common."""
 
 
 def imported(workspace: Workspace, folder: str = READABLE) -> list[Trace]:
@@ -55,12 +60,18 @@ def already_seen(workspace: Workspace, tasks: Sequence[Task]) -> list[Task]:
 def _marks(trace: Trace) -> set[str]:
     later = [_wording(turn) for step in trace.steps if (turn := step.user_turn)]
     telling = [turn for turn in later if len(turn.split()) >= SHORTEST_LATER_TURN]
-    return {trace.id, _wording(trace.input), *telling} - {""}
+    beginnings = accumulate([_wording(trace.input), *later], digest)
+    return {trace.id, *beginnings, *telling} - {""}
 
 
 def _marks_of_task(task: Task) -> set[str]:
     """Its id still tells after a person has reworded it."""
-    return {task.id, _wording(task.input)}
+    messages = task.data.get("chat_messages", ())
+    turns = [_wording(message["content"]) for message in messages if message["role"] == "user"]
+    if not turns:
+        return {task.id, _wording(task.input)}
+    telling = [turn for turn in turns if len(turn.split()) >= SHORTEST_EARLIER_TURN]
+    return {task.id, reduce(digest, turns), turns[-1], *telling}
 
 
 def _wording(text: str) -> str:

@@ -13,13 +13,23 @@ _MARKER = re.compile(r"(?m)^<{7} .*\n(?s:.*?)^={7}\n(?s:.*?)^>{7} ")
 _ALWAYS_READ = ("results/*.json*", "wikiskill.yaml", "skills/**/*", "wiki/*.md", "tasks/*.jsonl")
 
 
-def check_no_conflict(root: Path, paths: Iterable[str] | None = None) -> None:
+def check_no_conflict(
+    root: Path, paths: Iterable[str] | None = None, is_merging: bool = False
+) -> None:
     """In these files, or else in those that every command relies on."""
     files = [file for pattern in _ALWAYS_READ for file in sorted(root.glob(pattern))]
     for file in files if paths is None else [root / path for path in paths]:
         data = file.read_bytes() if file.is_file() and not file.is_symlink() else b""
-        if b"<<<<<<< " not in data or not _MARKER.search(_unfenced(data)):
+        if b"<<<<<<< " not in data:
             continue
+        text = data.decode(errors="replace").replace("\r\n", "\n")
+        if not _MARKER.search(text if is_merging else _unfenced(text)):
+            continue
+        if file.name == "spend.json":
+            raise InputError(
+                f"{file} has a merge conflict in it: both clones have spent. Keep the side with "
+                "more calls, add what the other spent if your caps need it, and run again."
+            )
         if not file.is_relative_to(root / "results"):
             raise InputError(f"{file} has a merge conflict in it. Resolve it, and run again.")
         raise InputError(
@@ -29,7 +39,6 @@ def check_no_conflict(root: Path, paths: Iterable[str] | None = None) -> None:
         )
 
 
-def _unfenced(data: bytes) -> str:
+def _unfenced(text: str) -> str:
     """A skill about git may show a conflict in a code block."""
-    text = data.decode(errors="replace").replace("\r\n", "\n")
     return re.sub(r"(?ms)^(`{3,}).*?^\1$", "", text)

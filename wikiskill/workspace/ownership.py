@@ -13,10 +13,13 @@ def approval(workspace: Store) -> str:
     if mark.is_file():
         place, _, approved = mark.read_text(errors="replace").partition(" ")
         return approved if place == _place(workspace) else ""
-    if not (workspace.private / "journal.sqlite").exists():
+    journal = workspace.private / "journal.sqlite"
+    if not journal.exists():
         return ""
     check_private(workspace)
-    return OWN  # Version 0.1 ran it here, and left no mark.
+    # Version 0.1 left no mark. An archive can set when a file was written, but not its ctime.
+    status = journal.stat()
+    return OWN if status.st_size and abs(status.st_ctime - status.st_mtime) < 5 else ""
 
 
 def approve(workspace: Store, what: str) -> None:

@@ -53,10 +53,19 @@ class Store:
                 with self._using_git():
                     self.git.init()
                 if self._pending.exists():
-                    self._apply(json.loads(self._pending.read_bytes()))
+                    self._apply(self._unfinished())
                 yield
             finally:
                 self.git.lock_descriptor = None
+
+    def _unfinished(self) -> Any:
+        try:
+            return json.loads(self._pending.read_bytes())
+        except ValueError:
+            raise InputError(
+                f"{self._pending}, a change that a crash cut short, is damaged. Remove it, and "
+                "look over `git status` there."
+            ) from None
 
     def _acquire(self, descriptor: int) -> None:
         deadline = time.monotonic() + LOCK_PATIENCE  # A killed run's last git may still be ending.
