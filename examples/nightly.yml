@@ -45,21 +45,28 @@ jobs:
       - name: Fetch the logs, with a script of your own
         run: ./export-logs "$RUNNER_TEMP/logs"
 
+      - name: Stop if the skill was edited here and not in the workspace
+        run: if [ -d workspace/skills ]; then wikiskill export --to skills --protect-edits; fi
+
       - name: Learn
+        id: learn
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
-          wikiskill import "$RUNNER_TEMP/logs"
-          wikiskill draft --from-transcripts "$RUNNER_TEMP/logs" --to tasks.csv
+          if [ -n "$(find "$RUNNER_TEMP/logs" -type f -size +0)" ]; then
+            wikiskill import "$RUNNER_TEMP/logs"
+            wikiskill draft --from-transcripts "$RUNNER_TEMP/logs" --to tasks.csv
+          fi
           # Exit code 3 means that the cap was reached. What was learned is saved.
-          wikiskill evolve --more 2 --max-run-cost 5 --no-review || [ $? = 3 ]
-          if [ -d workspace/skills ]; then wikiskill export --to skills; fi
-          wikiskill report --to "$RUNNER_TEMP/evidence.md"
+          wikiskill evolve --more 2 --max-run-calls 2000 --no-review || [ $? = 3 ]
 
-      - name: Open or update the pull request
+      - name: Open or update the pull request, even if learning failed halfway
+        if: ${{ !cancelled() && steps.learn.outcome != 'skipped' }}
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
+          if [ -d workspace/skills ]; then wikiskill export --to skills; fi
+          wikiskill report --to "$RUNNER_TEMP/evidence.md"
           git add tasks.csv tasks.csv.drafted
           if [ -d skills ]; then git add skills; fi
           git diff --cached --quiet || git commit --message "Update the tasks and the skills"

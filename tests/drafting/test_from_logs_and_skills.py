@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from attempts import CASES, EVALS
-from conftest import cli, cli_json, write, write_csv
+from conftest import all_text, cli, cli_json, write, write_csv
 from scripted import prompt_of
 
 from wikiskill.tasks.table import read_table
@@ -110,3 +110,57 @@ def test_tasks_from_a_skill_vary_are_marked_and_the_verdict_says_so(server):
 def test_bad_input_is_refused(more, message):
     assert message in cli(*DRAFT, *more, code=2).stderr
     assert not Path("tasks.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        ("Hours?", "From nine to five.", {"stars": 4, "feedback": "Helpful, thanks"}),
+        ("Hours?", "From nine to five.", {"feedback": "Great answer, thank you!"}),
+        ("Hours?", "From nine to five.", {"feedback": -1}),
+        ("Cancel it", "Have you the number?", "No, I lost the confirmation email", "Fine.", {}),
+        ("Cancel it", "Done.", "Actually, can I also change my address?", "Yes.", {}),
+    ],
+)
+def test_praise_answers_and_new_questions_are_no_objections(chat):
+    cli(*DRAFT, *logs(chat, ("A crash", "billing", {"correction": "engineering"})))
+    assert list(rows()) == ["A crash"]
+
+
+def test_a_records_correction_is_of_its_last_reply():
+    turns = (
+        "When do you close",
+        "At 9",
+        "No, at 14",
+        "Sorry.",
+        "What is your address",
+        "1 Wrong St",
+    )
+    cli(*DRAFT, *logs((*turns, {"correction": "2 Right Road"})))
+    ((text, row),) = rows().items()
+    assert (text.rpartition("User: ")[2], row["answer"]) == ("What is your address", "2 Right Road")
+
+
+def test_a_later_correction_of_a_drafted_row_is_pointed_out():
+    cli(*DRAFT, *logs(("Warranty?", "One year", {"score": 1})))
+    later = logs(("Warranty?", "One year", {"correction": "Two years"}))
+    assert "said of the same request: Two years" in cli(*DRAFT, *later).stderr
+    write_csv("tasks.csv", [rows()["Warranty?"] | {"answer": "Two years"}])
+    assert "Warning" not in cli(*DRAFT, *later).stderr
+
+
+def test_a_held_out_chat_is_withheld_in_every_form_and_reaches_the_agent_as_turns(server):
+    questions = ["Tents?", "Any rope left?", "Where are skis sold", "Do you mend boots"]
+    opening = ("Hello, a question", "Go on.")
+    chats = [(*opening, text, "billing", {"correction": "camping"}) for text in questions]
+    cli(*DRAFT, *logs(*chats))
+    others = [(*opening, text, "No idea.", "Oh", {}) for text in questions]
+    cli("import", logs(*chats, *others, *((text, "camping", {}) for text in questions))[1])
+    model = ("--model", "openai:m", "--base-url", server.url)
+    cli("init", "--tasks", "tasks.csv", *model)
+    training = Path("workspace/tasks/train.jsonl").read_text()
+    readable = all_text("workspace/raw")
+    assert [text in readable for text in questions] == [text in training for text in questions]
+    cli("eval")
+    roles = [message["role"] for message in server.requests[-1]["messages"]]
+    assert roles == ["system", "user", "assistant", "user"]

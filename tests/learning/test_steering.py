@@ -156,3 +156,28 @@ def test_a_cap_for_one_run_starts_afresh(job, server):
         result = cli_json("evolve", *flags(job), "--max-run-calls", 45, code=3)
         assert "--max-run-calls 45" in result["detail"]
         assert 45 * (runs - 1) < len(server.requests) <= 45 * runs
+
+
+def test_a_rollback_after_a_hand_edit_names_it_and_brings_back_no_vetoed_rule(evolve):
+    evolve()
+    cli("rollback", "--because", "No parcels.")
+    before = skill_text()
+    write("workspace/skills/routing/SKILL.md", f"{before}Sign as the desk.\n")
+    assert "edited by hand" in cli("rollback", "--because", "No logins.", code=2).stderr
+    assert "gone. routing: Sign as the desk." in cli("rollback").stdout
+    assert skill_text() == before
+    assert "You turned down iteration 4. No parcels." in cli("status").stdout
+    cli("report", "--to", "evidence.md")
+    assert "because: No parcels." in Path("evidence.md").read_text()
+
+
+def test_an_edit_of_the_installed_skill_is_protected_or_listed(evolve):
+    evolve(iterations=2)
+    cli("export", "--to", "out")
+    evolve(iterations=3)
+    cli("export", "--to", "out", "--protect-edits")
+    installed = Path("out/routing/SKILL.md")
+    write(installed, f"{installed.read_text()}Sign as the desk.\n")
+    assert "Sign as the desk." in cli("export", "--to", "out", "--protect-edits", code=2).stderr
+    assert "Sign as the desk." in installed.read_text()
+    assert "had is gone: Sign as the desk." in cli("export", "--to", "out").stderr

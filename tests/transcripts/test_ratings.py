@@ -165,3 +165,35 @@ def test_a_conversation_that_was_read_can_only_become_a_training_task(evolve):
     said = cli("init", "--tasks", write_csv("tickets.csv", tickets(52))).output
     assert "12 new tasks can only be for training" in said
     assert all(row["id"] in Path("workspace/tasks/train.jsonl").read_text() for row in later)
+
+
+@pytest.mark.parametrize(
+    ("fields", "score", "feedback"),
+    [
+        ({"feedback": True}, 1, ""),
+        ({"feedback": -1}, 0, ""),
+        ({"feedback": {"score": 0, "comment": "Too long"}}, 0, "Too long"),
+        ({"rating": "5"}, 1, ""),
+        ({"thumbs": "\N{THUMBS DOWN SIGN}"}, 0, ""),
+        ({"rating": 1}, None, ""),
+        ({"rating": True}, 1, ""),
+    ],
+)
+def test_ratings_as_apps_save_them(fields, score, feedback):
+    (trace,) = read_transcripts(Path(saved([chat("Hi", **fields)])))
+    assert (trace.score, trace.feedback) == (score, feedback)
+
+
+def test_a_range_that_one_night_cannot_show_is_asked_for_and_can_be_stated():
+    file = saved([chat("Hi", rating=1)])
+    assert "--scale rating=1:5" in cli("import", file).stdout
+    assert "no scale" in cli("import", file, "--scale", "rating=5:1", code=2).stderr
+    (name,) = cli_json("import", file, "--scale", "rating=1:5")["rated"]
+    assert json.loads(Path(f"workspace/raw/traces/{name}.json").read_text())["score"] == 0
+
+
+def test_a_later_thumbs_up_does_not_erase_a_correction():
+    (name,) = cli_json("import", saved([chat("Hi", thumbs="down", correction="Hello")]))["traces"]
+    assert cli_json("import", saved([chat("Hi", thumbs="up")]))["rated"] == []
+    trace = json.loads(Path(f"workspace/raw/traces/{name}.json").read_text())
+    assert (trace["score"], trace["feedback"]) == (0, "Hello")

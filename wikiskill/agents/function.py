@@ -12,6 +12,7 @@ from wikiskill.core.settings import Price
 from wikiskill.core.task import Task
 from wikiskill.core.trace import Attempt
 from wikiskill.models.budget import Budget
+from wikiskill.models.messages import user
 from wikiskill.models.prices import cost_of
 from wikiskill.skills.skill import Skills
 from wikiskill.system.context import Context
@@ -41,7 +42,8 @@ class PythonAgent(Agent):
             if is_graph(self.target):
                 system = f"{self.instruction}\n\n{skills.prompt}".strip()
                 graph = Graph(self.target, self.budget, self.price)
-                return await graph.attempt(system, context.task.input)
+                turns = context.task.data.get("chat_messages") or [user(context.task.input)]
+                return await graph.attempt(system, turns)
             async with self.budget.charge(cost_of(self.price)):
                 result = await self._invoke(context, skills)
         except WikiskillError:

@@ -25,13 +25,14 @@ class Graph:
     budget: Budget
     price: Price | None
 
-    async def attempt(self, system: str, task: str) -> Attempt:
+    async def attempt(self, system: str, turns: list[dict[str, Any]]) -> Attempt:
         import langsmith
 
         from wikiskill.agents.graph_billing import billed
 
         given = [{"role": "system", "content": system, "id": "system"}] if system else []
-        given.append({"role": "user", "content": task, "id": "task"})
+        given += [turn | {"id": f"task-{number}"} for number, turn in enumerate(turns)]
+        given_ids = {message["id"] for message in given}
         # By id, since a graph may trim its messages as it goes.
         messages: dict[str, Any] = {}
         failure = ""
@@ -45,7 +46,7 @@ class Graph:
                         failure = INTERRUPTED if state.get("__interrupt__") else ""
             except RecursionError:
                 failure = RECURSION
-        new = [message for name, message in messages.items() if name not in ("system", "task")]
+        new = [message for name, message in messages.items() if name not in given_ids]
         answer = as_text(new[-1].content) if new and not failure else ""
         return Attempt(answer=answer, steps=_steps(new if failure else new[:-1]), failure=failure)
 

@@ -14,6 +14,8 @@ from wikiskill.drafting import from_transcripts as of_logs
 from wikiskill.drafting.from_git import FromGit
 from wikiskill.drafting.rows import Drafted
 from wikiskill.models.budget import Budget
+from wikiskill.models.journal import Journal
+from wikiskill.models.meter import Meter
 from wikiskill.models.pool import ModelPool
 from wikiskill.skills.skill import read_skills
 from wikiskill.transcripts.reader import read_logs
@@ -32,6 +34,7 @@ def draft(
     check: str | None = None,
     setup: str = "",
     limit: int | None = None,
+    scale: Sequence[str] = (),
     timeout: float = 600,
     progress: Progress | bool = True,
     **settings: Any,
@@ -39,7 +42,8 @@ def draft(
     """Write or extend a task file, from a repository's history, from logs or from a skill.
 
     In `check`, `{tests}` stands for the test files that a commit changed. `optimizer` is needed for
-    a skill. Otherwise it rewrites a commit's message, or a user's correction.
+    a skill. Otherwise it rewrites a commit's message, or a user's correction. `scale` states the
+    range of ratings, as in `["rating=1:5"]`.
     """
     if sum(map(bool, (from_git, from_transcripts, from_skill))) != 1:
         raise InputError("Give one of --from-git, --from-transcripts and --from-skill.")
@@ -51,7 +55,8 @@ def draft(
     given = {name: value for name, value in settings.items() if value is not None}
     changes, objects = portable(given, Path.cwd())
     chosen, shown, file = Settings().updated(changes), progress_for(progress), Path(to)
-    models = ModelPool(chosen, objects, Budget(max_calls=chosen.max_calls))
+    budget = Budget(Meter(Journal(), shown), max_calls=chosen.max_calls)
+    models = ModelPool(chosen, objects, budget)
     optimizer = models.get("optimizer") if chosen.optimizer.spec else None
 
     async def work() -> Drafted:
@@ -61,7 +66,7 @@ def draft(
         if from_transcripts:
             is_one = isinstance(from_transcripts, str | Path)
             paths: Any = [from_transcripts] if is_one else from_transcripts
-            logs = read_logs([Path(path) for path in paths])
+            logs = read_logs([Path(path) for path in paths], scale)
             for line in [*(f"Skipped {problem}" for problem in logs.problems), *logs.notes]:
                 shown.note(line)
             return await of_logs.from_transcripts(logs, file, limit, optimizer, shown)

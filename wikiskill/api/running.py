@@ -127,7 +127,8 @@ def build_components(plan: Preparation, budget: Budget, cache: Cache, learns: bo
 
 def _unknown_price(what: str, example: str) -> InputError:
     return InputError(
-        f"--max-cost needs the price of {what}, which is unknown. Use --max-calls, or run "
+        f"--max-cost needs the price of {what}, which is unknown, and so does --max-run-cost. Use "
+        "--max-calls or --max-run-calls, or run "
         f"`wikiskill init` and give the price in wikiskill.yaml, as in `{example}`."
     )
 

@@ -10,6 +10,7 @@ from wikiskill.core.record import Files
 from wikiskill.evaluation.claims import current_proof
 from wikiskill.learning import pruning
 from wikiskill.report.readme import readme
+from wikiskill.skills.authorship import removed_lines
 from wikiskill.skills.skill import Skills
 from wikiskill.system.terminal import for_stderr
 from wikiskill.util.concurrency import block
@@ -69,6 +70,14 @@ def rollback(place: Path | None, number: int | None, because: str = "") -> str:
         accepted = [i for i in workspace.iterations() if i.verdict == "accepted"]
         versions = {0: workspace.starting_skills()}
         versions |= {i.number: workspace.version(i.candidate) for i in accepted}
+        now = workspace.skills()
+        parents = [workspace.version(i.parent) for i in accepted]
+        is_edited = now.version not in {known.version for known in [*versions.values(), *parents]}
+        if number is None and is_edited and because.strip():
+            raise InputError(
+                "The skills were edited by hand last, so one step back would undo only that. Name "
+                "the iteration to return to, or remove the rule by hand and say why in a `note`."
+            )
         if number is None:
             target = _previous(workspace, accepted, list(versions.values()))
             name = "one version"
@@ -87,7 +96,12 @@ def rollback(place: Path | None, number: int | None, because: str = "") -> str:
         vetoes = workspace.appending(VETOES, *_undone(workspace, accepted, target, reason))
         files = {**_switching(workspace, target, title, reason), **vetoes}
         workspace.commit(files, f"{title}\n\n{reason}")
-    return f"{title}: done."
+    lost = removed_lines([*_edits(workspace, accepted), (now, target)], target, len(accepted))
+    return "\n".join([f"{title}: done.", *(f"A line of yours is gone. {line}" for line in lost)])
+
+
+def _edits(workspace: Workspace, accepted: Sequence[Iteration]) -> list[tuple[Skills, Skills]]:
+    return [(workspace.version(i.parent), workspace.version(i.candidate)) for i in accepted]
 
 
 def _undone(
@@ -112,7 +126,9 @@ def _previous(
         earlier[parent.version] = before
     for made, parent in zip(versions, [versions[0], *parents], strict=True):
         earlier[made.version] = parent
-    return earlier.get(workspace.skills().version, versions[-1])
+    vetoes = workspace.records(VETOES, Veto)
+    allowed = [made for made in versions[1:] if not any(has_edit(made, veto) for veto in vetoes)]
+    return earlier.get(workspace.skills().version, [versions[0], *allowed][-1])
 
 
 def _switching(workspace: Workspace, skills: Skills, title: str, reason: str = "") -> Files:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wikiskill.cli.output import AsJson, show, warn
+from wikiskill.cli.output import AsJson, Scales, show, warn
 from wikiskill.cli.settings import with_settings
 from wikiskill.core.errors import InputError
 
@@ -44,6 +44,7 @@ def draft(
         int | None,
         typer.Option(min=1, metavar="N", help="Default: 100 from git, 30 from a skill."),
     ] = None,
+    scale: Scales = None,
     timeout: Annotated[
         float, typer.Option(min=1, metavar="SECONDS", help="For one run of the check.")
     ] = 600,
@@ -61,6 +62,7 @@ def draft(
         check=check,
         setup=setup,
         limit=limit,
+        scale=scale or (),
         timeout=timeout,
         **settings,
     )

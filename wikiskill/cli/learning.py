@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wikiskill.cli.output import AsJson, WorkspacePath, command, show, warn
+from wikiskill.cli.output import AsJson, Scales, WorkspacePath, command, show, warn
 from wikiskill.cli.settings import with_settings
 from wikiskill.core.errors import BudgetError, RunError
 
@@ -148,13 +148,14 @@ def import_(
         list[Path], typer.Argument(metavar="PATH...", help="Transcript files, or folders of them.")
     ],
     place: WorkspacePath = None,
+    scale: Scales = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn past transcripts into traces for the curator, with secrets redacted."""
     from wikiskill.api.importing import import_logs
     from wikiskill.workspace.layout import Workspace
 
-    found = import_logs(place, paths)
+    found = import_logs(place, paths, scale or ())
     for problem in found.skipped:
         warn(f"Skipped {problem}")
     lines = [*found.notes, f"New traces: {len(found.traces)}."]

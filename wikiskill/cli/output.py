@@ -25,6 +25,10 @@ WorkspacePath = Annotated[
         help="Default: this folder if it is one, else ./workspace.",
     ),
 ]
+Scales = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=LOW:HIGH", help="The range of a rating in the logs. Repeatable."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

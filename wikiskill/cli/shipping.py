@@ -20,18 +20,21 @@ def export(
     user: Annotated[
         bool, typer.Option("--user", help="For all your projects, not only this one.")
     ] = False,
+    protect_edits: Annotated[
+        bool, typer.Option("--protect-edits", help="Stop if the installed skill was edited.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Install the skills for a production agent."""
     from wikiskill.exporting import installing
 
-    done = installing.export(to, place, user=user)
+    done = installing.export(to, place, user=user, protect_edits=protect_edits)
     lines = [done.diff] if done.diff else []
     lines += [f"Backed up the old version to {path}" for path in done.backups]
     lines += [f"Exported {path}" for path in done.paths]
     show(as_json, done, [*lines, *done.summary])
     for warning in done.warnings:
-        warn(f"Warning: {warning}")
+        warn(f"Warning: {warning.removeprefix('Warning: ')}")
 
 
 def rollback(
@@ -44,7 +47,7 @@ def rollback(
     from wikiskill.api import upkeep
 
     message = upkeep.rollback(place, iteration, because)
-    show(as_json, {"result": message}, [message])
+    show(as_json, {"result": message}, [message, "Exported copies change only with `export`."])
 
 
 def attach(place: WorkspacePath = None, as_json: AsJson = False) -> None:

@@ -1,22 +1,25 @@
 """Tasks from conversations that a user corrected, or rated well."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from wikiskill.core.corrections import first_correction
+from wikiskill.core.corrections import corrects, first_correction
 from wikiskill.core.errors import ContentRefusedError, ReplyError
 from wikiskill.core.progress import Progress
 from wikiskill.core.prompts import Prompts
 from wikiskill.core.schema import array, obj, string
-from wikiskill.core.trace import Trace
+from wikiskill.core.trace import Step, Trace
 from wikiskill.drafting.rows import FROM_A_LOG, MODEL_WRITTEN, Drafted, Rows
 from wikiskill.models.model import Model
 from wikiskill.models.structured import ask_json
 from wikiskill.tasks.formats.chat import Chat
 from wikiskill.transcripts.reader import Logs
-from wikiskill.util.text import clip
+from wikiskill.util.text import clip, fold, one_line
 
 SHORT_ANSWER_WORDS = 3
+MIDDLING = 0.5
+"""With a better rating than this, a comment is no objection."""
 
 
 class Lesson(NamedTuple):
@@ -34,6 +37,9 @@ async def from_transcripts(
     file, skipped = Rows(to), {}
     # Where one request was both approved and corrected, the correction wins.
     waiting = sorted(logs.traces.values(), key=lambda trace: trace.passed)
+    for trace in waiting:
+        if warning := _contradiction(trace, logs.corrections.get(trace.id, ""), file):
+            progress.note(warning)
     waiting = [trace for trace in waiting if trace.id not in file.done]
     progress.stage("Drafting tasks from conversations", len(waiting))
     try:
@@ -46,6 +52,22 @@ async def from_transcripts(
     finally:
         file.save()
     return Drafted(file=str(to), tasks=len(file.rows), skipped=skipped, source="conversation")
+
+
+def _contradiction(trace: Trace, correction: str, file: Rows) -> str:
+    """A row is never rewritten, since a person may have edited it."""
+    lesson = _lesson(trace, correction)
+    if not lesson or not lesson.objection or not (row := file.row_for(lesson.request)):
+        return ""
+    expected = f"{row.get('answer') or ''} {row.get('assertions') or ''}"
+    if row.get("origin") != FROM_A_LOG or fold(one_line(lesson.objection, 100)[:90]) in fold(
+        expected
+    ):
+        return ""
+    return (
+        f"Warning: check the row {row.get('id')} of {file.path}. A user has since said of the same "
+        f"request: {one_line(lesson.objection)}"
+    )
 
 
 async def _add(trace: Trace, correction: str, file: Rows, optimizer: Model | None) -> str:
@@ -74,8 +96,11 @@ async def _add(trace: Trace, correction: str, file: Rows, optimizer: Model | Non
 
 
 def _lesson(trace: Trace, correction: str) -> Lesson | None:
-    objection, steps = correction or ("" if trace.passed else trace.feedback), trace.steps
-    if (position := first_correction(trace)) is not None:
+    is_displeased = corrects(trace.feedback) if trace.score is None else trace.score <= MIDDLING
+    objection, steps = correction or (trace.feedback if is_displeased else ""), trace.steps
+    position = first_correction(trace)
+    # A record's own correction is of its last reply, which may be to a later request.
+    if position is not None and not (correction and _asks_more(steps[position + 1 :])):
         objection, steps = correction or steps[position].user_turn, steps[:position]
     if not objection and not trace.passed:
         return None
@@ -91,6 +116,11 @@ def _lesson(trace: Trace, correction: str) -> Lesson | None:
         turns.pop()
     reply = turns.pop()["content"] if len(turns) > 1 else trace.answer
     return Lesson(Chat.of(turns).text, reply, objection) if reply or objection else None
+
+
+def _asks_more(steps: Sequence[Step]) -> bool:
+    turns = [step.user_turn for step in steps if step.user_turn]
+    return any(len(turn.split()) > 2 and "thank" not in turn.lower() for turn in turns)
 
 
 def _assertion(lesson: Lesson) -> str:

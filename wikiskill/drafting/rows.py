@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from wikiskill.core.errors import InputError
 from wikiskill.core.record import Record
@@ -44,10 +45,13 @@ class Rows:
         self._log = self.path.with_name(f"{self.path.name}.drafted")
         logged = self._log.read_text().split() if self.rows and self._log.exists() else []
         self.done = dict.fromkeys([*logged, *(cell_text(row.get("id")) for row in self.rows)])
-        self._inputs = {fold(cell_text(row.get("input"))) for row in self.rows}
+        self._inputs = {fold(cell_text(row.get("input"))): row for row in self.rows}
 
     def has(self, text: str) -> bool:
         return fold(text) in self._inputs
+
+    def row_for(self, text: str) -> dict[str, Any] | None:
+        return self._inputs.get(fold(text))
 
     def add(
         self, name: str, text: str, answer: str, assertions: Sequence[str], origin: str
@@ -55,7 +59,7 @@ class Rows:
         lines = "\n".join(one_line(assertion, 4000) for assertion in assertions)
         row = {"id": name, "input": text, "answer": answer, "assertions": lines, "origin": origin}
         self.rows.append(row)
-        self._inputs.add(fold(text))
+        self._inputs[fold(text)] = row
         self.done[name] = None
 
     def save(self) -> None:

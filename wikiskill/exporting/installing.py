@@ -15,6 +15,7 @@ from wikiskill.core.results import Proof
 from wikiskill.core.settings import FILE_NAME, Settings
 from wikiskill.evaluation.claims import current_proof, why_untested
 from wikiskill.evaluation.summary import describe
+from wikiskill.exporting.hand_edits import overwritten
 from wikiskill.exporting.leftovers import carry_over, leftovers
 from wikiskill.exporting.review import removals, warnings
 from wikiskill.exporting.spec import valid_contents
@@ -54,8 +55,17 @@ class Exported(Record):
     warnings: list[str]
 
 
-def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = False) -> Exported:
-    """Install the workspace's skills in a folder, for a client, or as zip files."""
+def export(
+    to: str | Path,
+    workspace: str | Path | None = None,
+    *,
+    user: bool = False,
+    protect_edits: bool = False,
+) -> Exported:
+    """Install the workspace's skills in a folder, for a client, or as zip files.
+
+    With `protect_edits`, an installed skill that was edited by hand is an error.
+    """
     place = Workspace.open(workspace)
     skills = place.skills()
     proof = current_proof(place, skills)
@@ -75,6 +85,9 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
             f"{folder} is a file, or the workspace's own skills folder. Choose another --to."
         )
 
+    if folder.absolute().is_relative_to(place.root):
+        place.inside(str(folder.absolute().relative_to(place.root)))
+    place.check_merged()
     provenance = _provenance(skills.version, proof)
     owner = folder.absolute().parent.name  # A client's folder may also be named by its path.
     client = next((name for name, homes in CLIENT_FOLDERS.items() if owner in homes), "")
@@ -90,6 +103,7 @@ def export(to: str | Path, workspace: str | Path | None = None, *, user: bool = 
         before = _existing(target, skill.name, kept)
         if before != contents or executables(before) != executables(contents):
             if before:
+                notes += overwritten(before, skill, place, protect_edits)
                 backups.append(str(_back_up(target, place)))
                 changes.append(diff(_under(skill.name, before), _under(skill.name, contents)))
             _install(target, skill.name, contents, as_zip, kept)

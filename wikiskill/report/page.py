@@ -24,6 +24,7 @@ from wikiskill.util.hashing import digest
 from wikiskill.util.text import clip, one_line
 from wikiskill.wiki.graph import Node, rule_node
 from wikiskill.wiki.pages import Wiki, resolve
+from wikiskill.workspace import portable
 from wikiskill.workspace.layout import STOPPED, Workspace
 
 MOST_TRACES, MOST_TASKS, SHOWN_CHARS = 400, 5000, 4000
@@ -75,6 +76,7 @@ def render(workspace: Workspace) -> str:
     return jinja.get_template("report.html").render(
         name=workspace.root.name,
         settings=workspace.settings(),
+        agent=portable.relative(workspace.settings().agent or "", workspace.root),
         proof=proof,
         caveats=describe(proof)[2:] if proof else [],
         untested="" if proof else why_untested(workspace, workspace.skills()),

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 
-from wikiskill.core.history import Iteration
+from pydantic import Field
+
+from wikiskill.core.history import Iteration, Veto
 from wikiskill.core.record import Record
 from wikiskill.core.results import Proof, Usage, ValidationScores
 from wikiskill.evaluation.claims import current_proof, why_untested
 from wikiskill.evaluation.summary import describe
 from wikiskill.skills.skill import diff
 from wikiskill.system.terminal import iteration_row
+from wikiskill.util.text import one_line
 from wikiskill.wiki.graph import link_problems
 from wikiskill.wiki.pages import Wiki
-from wikiskill.workspace.layout import Workspace
+from wikiskill.workspace.layout import VETOES, Workspace
 
 
 class Status(Record):
@@ -31,6 +34,8 @@ class Status(Record):
     orphans: list[str]
     waiting: Iteration | None = None
     """The candidate that waits for a review."""
+    vetoes: list[Veto] = Field(default_factory=list)
+    """The edits that were vetoed or rolled back."""
 
     def lines(self) -> Iterator[str]:
         yield f"Workspace: {self.workspace}"
@@ -38,6 +43,8 @@ class Status(Record):
         yield f"Skills: {', '.join(self.skills) or 'none'}"
         yield f"Patterns: {', '.join(self.patterns) or 'none'}"
         yield from map(iteration_row, self.iterations[-10:])
+        for veto in self.vetoes[-10:]:
+            yield f"You turned down iteration {veto.iteration}. {one_line(veto.reason)}".strip()
         yield from describe(self.test) if self.test else [self.untested]
         if self.waiting:
             yield f"Iteration {self.waiting.number} waits for `wikiskill review`."
@@ -68,6 +75,7 @@ def status(workspace: Workspace) -> Status:
         broken_links=broken,
         orphans=orphans,
         waiting=waiting.iteration if waiting else None,
+        vetoes=workspace.records(VETOES, Veto),
     )
 
 

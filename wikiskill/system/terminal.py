@@ -21,7 +21,7 @@ def for_stderr() -> Progress:
 def iteration_row(iteration: Iteration) -> str:
     score = "" if iteration.score is None else iteration.score_text
     what = one_line(iteration.summary or iteration.reason, 70)
-    verdict = f"{iteration.verdict:<9} {score:>5}"
+    verdict = f"{'vetoed' if iteration.vetoed else iteration.verdict:<9} {score:>5}"
     return f"{iteration.number:>3}  {verdict}  best {iteration.best:.2f}  {what}"
 
 

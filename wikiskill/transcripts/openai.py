@@ -14,11 +14,22 @@ _RATINGS = ("score", "reward", "rating", "stars", "thumbs", "thumbs_up")
 def read_openai(record: dict[str, Any]) -> Conversation:
     seen = Conversation()
     read_messages(record["messages"], seen)
-    seen.ratings = [Rating(name, record[name]) for name in _RATINGS if name in record]
-    comment = text_in(record.get("feedback") or record.get("comment"))
-    if (correction := text_in(record.get("correction"))) or comment:
-        seen.ratings.append(Rating("feedback", comment, comment, correction))
+    seen.ratings = _ratings(record)
     return seen
+
+
+def _ratings(record: dict[str, Any]) -> list[Rating]:
+    found = [Rating(name, record[name]) for name in _RATINGS if name in record]
+    feedback = record.get("feedback")
+    if isinstance(feedback, dict):
+        found += _ratings({"feedback": feedback.get("value", feedback.get("text")), **feedback})
+    elif isinstance(feedback, int | float):
+        found.append(Rating("feedback", feedback))
+    words = None if isinstance(feedback, dict | int | float) else feedback
+    comment = text_in(words or record.get("comment"))
+    if (correction := text_in(record.get("correction"))) or comment:
+        found.append(Rating("feedback", comment, comment, correction))
+    return found
 
 
 def _matches(records: list[Any]) -> bool:

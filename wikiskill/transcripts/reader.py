@@ -2,7 +2,7 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ class Logs:
         return [f"{file}: {reason}." for file, reason in self.skipped]
 
 
-def read_logs(paths: Sequence[Path]) -> Logs:
+def read_logs(paths: Sequence[Path], scales: Sequence[str] = ()) -> Logs:
     """Of files, and of the folders that hold them. At least one has to be usable."""
     files = []
     for path in paths:
@@ -47,7 +47,7 @@ def read_logs(paths: Sequence[Path]) -> Logs:
             raise InputError(f"There is no {path}. Check the path.")
         inside = (f for f in sorted(path.rglob("*.json*")) if f.is_file() and not f.is_symlink())
         files += list(inside) if path.is_dir() else [path]
-    logs = _read(files)
+    logs = _read(files, dict(map(ratings.named_scale, scales)))
     if not logs.traces:
         raise InputError(" ".join(["No transcript was found.", *logs.problems[:5]]))
     return logs
@@ -55,13 +55,13 @@ def read_logs(paths: Sequence[Path]) -> Logs:
 
 def read_transcripts(path: Path) -> list[Trace]:
     """Raises ValueError with the reason if the file cannot be used."""
-    logs = _read([path])
+    logs = _read([path], {})
     if logs.skipped:
         raise ValueError(logs.skipped[0][1])
     return list(logs.traces.values())
 
 
-def _read(files: Sequence[Path]) -> Logs:
+def _read(files: Sequence[Path], scales: Mapping[str, ratings.Scale]) -> Logs:
     logs = Logs()
     found: list[Conversation] = []
     joined: dict[Format, dict[Path, list[Any]]] = defaultdict(dict)
@@ -81,7 +81,7 @@ def _read(files: Sequence[Path]) -> Logs:
     for kind, by_file in joined.items():
         with _skipping(", ".join(map(str, list(by_file)[:3])), logs):
             found += _usable(kind, [[r for records in by_file.values() for r in records]], logs)
-    _add_traces(found, logs)
+    _add_traces(found, logs, scales)
     return logs
 
 
@@ -100,6 +100,8 @@ def _values(path: Path) -> list[Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ValueError("it is over 200 MB")
     text = decode(path.read_bytes())
+    if not text.strip():
+        raise ValueError("it is empty")
     try:
         values = json_values(text)
     except ValueError:
@@ -125,10 +127,13 @@ def _usable(kind: Format, lists: list[list[Any]], logs: Logs) -> list[Conversati
     return usable
 
 
-def _add_traces(found: Sequence[Conversation], logs: Logs) -> None:
+def _add_traces(
+    found: Sequence[Conversation], logs: Logs, stated: Mapping[str, ratings.Scale]
+) -> None:
     redact = Redactor().thorough
-    scales = ratings.scales_of(rating for seen in found for rating in seen.ratings)
-    logs.notes += ratings.scale_notes(scales)
+    every = [rating for seen in found for rating in seen.ratings]
+    scales = {**ratings.scales_of(every), **stated}
+    logs.notes += ratings.scale_notes(scales) + ratings.unread_notes(every, scales)
     said: dict[str, list[ratings.Rating]] = defaultdict(list)
     for seen in found:
         steps = [Step(kind=s.kind, text=clip(redact(s.text), STEP_CHARS)) for s in seen.steps]

@@ -1,5 +1,6 @@
 """A task's input, which may be several chat messages."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +36,14 @@ class Chat:
             elif text := chat._text(message.get("content")):
                 chat.messages.append({"role": _ROLES[role], "content": text})
         return chat
+
+    @classmethod
+    def from_text(cls, text: str) -> "Chat":
+        """The reverse of `text`, for a conversation that begins and ends with the user."""
+        before, *parts = re.split(r"(?:\A|\r?\n\r?\n)(User|Assistant): ", text)
+        turns = [{"role": r, "content": c} for r, c in zip(parts[::2], parts[1::2], strict=True)]
+        is_a_chat = not before and len(turns) > 1 and turns[-1]["role"] == "User"
+        return cls.of(turns if is_a_chat else text)
 
     def _text(self, content: Any) -> str:
         if not isinstance(content, list) or not all(_is_part(part) for part in content):

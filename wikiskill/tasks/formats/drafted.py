@@ -16,7 +16,8 @@ def fits(table: Table, path: Path) -> bool:
 def cases(table: Table, path: Path) -> Iterator[Case]:
     for row, place in table.placed_rows():
         case = Case.of_row(row, place)
-        case.chat = Chat.of(row.get("input"))
+        given = row.get("input")
+        case.chat = Chat.from_text(given) if isinstance(given, str) else Chat.of(given)
         case.category = cell_text(row.get("category"))
         if answer := cell_text(row.get("answer")):
             case.answers = [answer]
