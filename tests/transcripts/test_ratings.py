@@ -197,3 +197,16 @@ def test_a_later_thumbs_up_does_not_erase_a_correction():
     assert cli_json("import", saved([chat("Hi", thumbs="up")]))["rated"] == []
     trace = json.loads(Path(f"workspace/raw/traces/{name}.json").read_text())
     assert (trace["score"], trace["feedback"]) == (0, "Hello")
+
+
+def test_a_message_of_an_unknown_role_is_not_dropped_in_silence():
+    record = chat("Hi", "Hello", "Bye", "Bye")
+    record["messages"][0]["role"], record["messages"][2]["role"] = " Customer ", "visitor"
+    logs = read_logs([Path(saved([record]))])
+    assert [trace.input for trace in logs.traces.values()] == ["Hi"]
+    assert "role visitor" in logs.notes[0]
+
+
+def test_one_rating_that_is_no_number_leaves_the_others_their_scale():
+    logs = read_logs([Path(saved([chat("A", rating=float("nan")), chat("B", rating=5)]))])
+    assert [trace.score for trace in logs.traces.values()] == [None, 1]

@@ -20,6 +20,8 @@ class Conversation(Transcript):
     score: float | None = None
     """Set by the reader, once it has seen the ratings of all conversations."""
     ratings: list[Rating] = field(default_factory=list)
+    unknown_roles: set[str] = field(default_factory=set)
+    """Those of messages that were left out."""
 
     def hear(self, text: str) -> None:
         """The first thing a user says is the task. The rest are often corrections."""

@@ -6,7 +6,12 @@ from wikiskill.core.trace import Step
 from wikiskill.transcripts.conversation import Conversation
 from wikiskill.util.json_text import as_text
 
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+_ROLES = {
+    **dict.fromkeys(("human", "customer"), "user"),
+    **dict.fromkeys(("ai", "model", "agent", "bot"), "assistant"),
+    "function": "tool",
+}
+_KNOWN_ROLES = ("user", "assistant", "tool", "system", "developer")
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 
 
@@ -41,7 +46,7 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
 
 
 def _role(message: dict[str, Any]) -> str:
-    role = str(message.get("role") or message.get("type") or "").lower()
+    role = str(message.get("role") or message.get("type") or "").strip().lower()
     return _ROLES.get(role, role)
 
 
@@ -49,6 +54,8 @@ def _read_message(message: dict[str, Any], seen: Conversation) -> None:
     role, content = _role(message), message.get("content")
     if not role:
         raise KeyError("role")
+    if role not in _KNOWN_ROLES and content:
+        seen.unknown_roles.add(role)
     calls = message.get("tool_calls") or ()
     if role == "tool" or not isinstance(content, list):
         seen.speak(role, as_text(content))

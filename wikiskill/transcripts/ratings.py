@@ -1,5 +1,6 @@
 """What people and evaluators said of a conversation, as a score and feedback."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -69,7 +70,7 @@ def scales_of(ratings: Iterable[Rating]) -> dict[str, Scale]:
     for rating in ratings:
         if isinstance(rating.value, bool) or _FIVE_STARS.search(rating.name):
             plain.add(rating.name)
-        if rating.number is not None:
+        if rating.number is not None and math.isfinite(rating.number):
             values[rating.name].append(rating.number)
     scales = {}
     for name, numbers in values.items():

@@ -17,7 +17,7 @@ from wikiskill.transcripts.registry import format_of
 from wikiskill.util.encoding import decode
 from wikiskill.util.hashing import digest
 from wikiskill.util.redact import Redactor
-from wikiskill.util.text import clip, plural
+from wikiskill.util.text import clip, one_line, plural
 
 MAX_FILE_BYTES = 200_000_000
 STEP_CHARS = 8000
@@ -115,6 +115,11 @@ def _usable(kind: Format, lists: list[list[Any]], logs: Logs) -> list[Conversati
     found = [seen for records in lists for seen in kind.read(records)]
     usable = [seen for seen in found if seen.task and (seen.steps or seen.failure)]
     unmatched = sum(bool(seen.ratings) and not seen.task for seen in found)
+    if roles := sorted({role for seen in found for role in seen.unknown_roles}):
+        problem = f"messages with the role {one_line(', '.join(roles), 80)}"
+        if not usable:
+            raise ValueError(f"it has {problem}. Rename that to user or assistant")
+        logs.notes.append(f"Left out {problem}, which is neither user nor assistant.")
     if not usable and unmatched and not kind.if_empty:
         raise ValueError("it has ratings but no conversation. Name the file of runs along with it")
     if not usable:
