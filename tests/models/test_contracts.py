@@ -1,10 +1,11 @@
 """Each maker's real package against a loopback server that refuses what that provider refuses."""
 
 import json
+import tomllib
 
 import pytest
 import strict_providers as strict
-from conftest import verdicts, write, write_csv
+from conftest import ROOT, verdicts, write, write_csv
 from scripted import calling, create, rule, tickets
 from strict_providers import THOUGHT, StrictServer
 
@@ -12,6 +13,7 @@ import wikiskill
 from wikiskill.api.standalone import lone_model
 from wikiskill.core.errors import ContentRefusedError, OverflowedError, RunError
 from wikiskill.models.messages import user
+from wikiskill.models.providers.makers import MAKERS, OLDEST_TESTED
 from wikiskill.util.concurrency import block
 
 # The dialect, the role, and the path after the server's address.
@@ -90,10 +92,26 @@ def test_a_whole_iteration_with_a_tool_loop(provider, capsys):
     assert len(provider.seen("proposer")) == 3
     said = capsys.readouterr().err
     assert "written as JSON" not in said
+    assert "is older than" not in said
     for refusal in provider.refusals:  # Each is a parameter, and its loss is announced.
         name = "temperature" if "temperature" in refusal else "max_tokens"
         assert name in refusal
         assert "Could not finish" in refusal or f"refused `{name}`" in said
+
+
+@each_of(["gemini"])
+def test_a_package_that_is_too_old_is_named_with_the_remedy(provider, monkeypatch, capsys):
+    monkeypatch.setitem(OLDEST_TESTED, "langchain-google-genai", "100")
+    provider.proposer = in_two_steps
+    assert verdicts(learn(provider.role)) == ["accepted"]
+    assert "pip install 'langchain-google-genai>=100'" in " ".join(capsys.readouterr().err.split())
+
+
+def test_the_tests_install_no_package_that_is_too_old():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for maker in MAKERS.values():
+        floor = f"{maker.package}>={OLDEST_TESTED[maker.package]}"
+        assert floor in project["optional-dependencies"]["dev"]
 
 
 @each_of(["anthropic"])

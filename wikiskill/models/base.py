@@ -38,6 +38,10 @@ class OwnChatModel(BaseChatModel):
     def load(self) -> None:
         """Slow set-up before the first call, such as a download."""
 
+    def caveat(self) -> str:
+        """What the user should know before the first call, if anything."""
+        return ""
+
     async def aclose(self) -> None: ...
 
     @property

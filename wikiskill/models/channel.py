@@ -120,6 +120,8 @@ class Channel:
 
     def _get_ready(self) -> None:
         check_key(self.role)
+        if caveat := self.chat.caveat():
+            self.announce(caveat)
         with self.meter.progress.paused():
             self.chat.load()
         self._ready = True

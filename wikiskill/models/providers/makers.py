@@ -3,13 +3,24 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
+
+from packaging.version import Version
 
 from wikiskill.core.settings import Role
 
 Arguments = dict[str, Any]
 AZURE_VERSION = "2025-04-01-preview"
+OLDEST_TESTED = {
+    "langchain-anthropic": "1.9",
+    "langchain-aws": "1.7",
+    "langchain-deepseek": "1.0",
+    "langchain-google-genai": "4.6",
+    "langchain-openai": "1.8",
+    "langchain-openrouter": "0.2.7",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,16 @@ class Maker:
     """The one that its package reads by itself."""
     cache_mark: str = ""
     """How it is asked to cache a prompt: `anthropic` or `bedrock`. Others do so unasked."""
+
+    def caveat(self) -> str:
+        """Installers pick old releases to settle a conflict, and some of those fail or hang."""
+        installed, oldest = version(self.package), OLDEST_TESTED[self.package]
+        if Version(installed) >= Version(oldest):
+            return ""
+        return (
+            f"{self.package} {installed} is older than wikiskill is tested with. If calls fail or "
+            f"hang, run: pip install '{self.package}>={oldest}'"
+        )
 
 
 def effort_of(role: Role) -> str | None:

@@ -54,6 +54,9 @@ class PackagedChat(OwnChatModel):
     def load(self) -> None:
         _ = self.chat
 
+    def caveat(self) -> str:
+        return self.maker.caveat() if self.maker else ""
+
     async def complete(self, messages: list[BaseMessage], options: Options) -> AIMessage:
         profile = getattr(self.chat, "profile", None) or {}
         if has_images(messages) and profile.get("image_inputs") is False:
