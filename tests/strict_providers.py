@@ -325,8 +325,10 @@ class StrictServer(Server):
         super().__init__()
         self.dialects = {dialect.path: dialect for dialect in dialects}
         self.failures, self.sent, self.headers, self.refusals = [], [], [], []
+        self.connections = set()
 
     async def _handle(self, request):
+        self.connections.add(request.transport)
         dialect, body = self.dialects[request.path], await request.json()
         self.sent.append(body)
         self.headers.append({name.lower(): value for name, value in request.headers.items()})

@@ -1,5 +1,6 @@
 """Each maker's real package against a loopback server that refuses what that provider refuses."""
 
+import asyncio
 import json
 import tomllib
 
@@ -97,6 +98,22 @@ def test_a_whole_iteration_with_a_tool_loop(provider, capsys):
         name = "temperature" if "temperature" in refusal else "max_tokens"
         assert name in refusal
         assert "Could not finish" in refusal or f"refused `{name}`" in said
+
+
+@each_of([name for name in EVERY if name != "bedrock"])  # Its client is tied to no event loop.
+def test_calls_share_a_connection_which_is_closed_with_the_model(provider):
+    async def asking_thrice():
+        model = lone_model(provider.role, None)
+        for text in ("One", "Two", "Three"):
+            await model.ask([user(text)])
+        await model.aclose()
+        [connection] = provider.connections
+        async with asyncio.timeout(5):
+            while not connection.is_closing():
+                await asyncio.sleep(0.01)
+
+    block(asking_thrice())
+    assert len(provider.requests) == 3
 
 
 @each_of(["gemini"])

@@ -18,7 +18,7 @@ OLDEST_TESTED = {
     "langchain-aws": "1.7",
     "langchain-deepseek": "1.0",
     "langchain-google-genai": "4.6",
-    "langchain-openai": "1.8",
+    "langchain-openai": "1.8.11",
     "langchain-openrouter": "0.2.7",
 }
 
@@ -29,6 +29,8 @@ class Maker:
 
     package: str
     arguments: Callable[[Role], Arguments]
+    closer: str = ""
+    """The attribute path from its chat model to the method that closes its connections."""
     key_variable: str = ""
     """The one that its package reads by itself."""
     cache_mark: str = ""
@@ -133,14 +135,23 @@ def _openrouter(role: Role) -> Arguments:
     }
 
 
+_OPENAI_CLOSER = "root_async_client.close"
 MAKERS = {
-    "openai": Maker("langchain-openai", _openai, "OPENAI_API_KEY"),
-    "azure_openai": Maker("langchain-openai", _azure, "AZURE_OPENAI_API_KEY"),
-    "anthropic": Maker("langchain-anthropic", _anthropic, "ANTHROPIC_API_KEY", "anthropic"),
-    "google_genai": Maker("langchain-google-genai", _gemini, "GOOGLE_API_KEY"),
-    "bedrock_converse": Maker("langchain-aws", _bedrock, "your AWS credentials", "bedrock"),
-    "openrouter": Maker("langchain-openrouter", _openrouter, "OPENROUTER_API_KEY", "anthropic"),
-    "deepseek": Maker("langchain-deepseek", _deepseek, "DEEPSEEK_API_KEY"),
+    "openai": Maker("langchain-openai", _openai, _OPENAI_CLOSER, "OPENAI_API_KEY"),
+    "azure_openai": Maker("langchain-openai", _azure, _OPENAI_CLOSER, "AZURE_OPENAI_API_KEY"),
+    "anthropic": Maker(
+        "langchain-anthropic", _anthropic, "_async_client.close", "ANTHROPIC_API_KEY", "anthropic"
+    ),
+    "google_genai": Maker("langchain-google-genai", _gemini, "aclose", "GOOGLE_API_KEY"),
+    "bedrock_converse": Maker("langchain-aws", _bedrock, "", "your AWS credentials", "bedrock"),
+    "openrouter": Maker(
+        "langchain-openrouter",
+        _openrouter,
+        "client.sdk_configuration.async_client.aclose",
+        "OPENROUTER_API_KEY",
+        "anthropic",
+    ),
+    "deepseek": Maker("langchain-deepseek", _deepseek, _OPENAI_CLOSER, "DEEPSEEK_API_KEY"),
 }
 ALSO_CALLED = {"bedrock": "bedrock_converse"}
 """Only the Converse API has tools, reasoning and caching for all of Bedrock's models."""

@@ -5,7 +5,9 @@ import importlib
 import importlib.util
 import re
 from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import langsmith
@@ -46,13 +48,24 @@ class PackagedChat(OwnChatModel):
     _refused: set[str] = PrivateAttr(default_factory=set)
     _longest_reply: int = PrivateAttr(10**9)
     _first_writer: FirstWriter = PrivateAttr(default_factory=FirstWriter)
+    _opened: AsyncExitStack = PrivateAttr(default_factory=AsyncExitStack)
 
     @cached_property
     def chat(self) -> BaseChatModel:
-        return self.make()
+        chat = self.make()
+        # Old releases share one client across the process, so theirs has to stay open.
+        if self.maker and self.maker.closer and not self.caveat():
+            # This also builds a lazy client, before each request's copy would build its own.
+            with suppress(AttributeError):  # A later release may rename it.
+                self._opened.push_async_callback(attrgetter(self.maker.closer)(chat))
+        return chat
 
     def load(self) -> None:
         _ = self.chat
+
+    async def aclose(self) -> None:
+        await self._opened.aclose()
+        self.__dict__.pop("chat", None)
 
     def caveat(self) -> str:
         return self.maker.caveat() if self.maker else ""
