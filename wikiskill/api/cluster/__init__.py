@@ -32,8 +32,9 @@ async def on_ray(address: str, components: Components) -> AsyncIterator[RolloutF
     setup = _setup(components, ray)
     if ours := not ray.is_initialized():
         _connect(ray, address, setup.shipment)
-    # A worker mostly waits, so it reserves no core and takes any number of rollouts.
-    actor = ray.remote(num_cpus=0)(Worker)
+    # A worker mostly waits, so it reserves no core and takes any number of rollouts. It does ask
+    # for a little memory: Ray puts an actor that asks for nothing on a random node.
+    actor = ray.remote(num_cpus=0, memory=2**20)(Worker)
     places = _places(ray)[: components.models.settings.concurrency]
     turns = itertools.cycle(places)
     dispatcher = Dispatcher(
@@ -73,7 +74,7 @@ def _connect(ray: Any, address: str, shipment: Shipment) -> None:
 
 
 def _places(ray: Any) -> list[Any]:
-    """One for each core, the nodes taking turns. Ray does not spread what reserves nothing."""
+    """One for each core, the nodes taking turns."""
     from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
     alive = [node for node in ray.nodes() if node["Alive"]]
