@@ -10,7 +10,12 @@ for client in "$@"; do
     claude) packages="$packages @anthropic-ai/claude-code@2.1.358" ;;
     codex) packages="$packages @openai/codex@0.177.3" ;;
     gemini) packages="$packages @google/gemini-cli@0.72.0" ;;
-    opencode) packages="$packages opencode-ai@1.19.5" ;;
+    opencode)
+      packages="$packages opencode-ai@1.19.5"
+      if [ ! -x /usr/bin/rg ]; then
+        echo "Offline, OpenCode loads no skill without /usr/bin/rg. Install ripgrep." >&2
+        exit 2
+      fi ;;
     *) echo "There is no client $client. Name claude, codex, gemini or opencode." >&2; exit 2 ;;
   esac
 done

@@ -119,6 +119,7 @@ def test_nothing_at_home_reaches_the_model_or_hides_the_candidate(provider):
     file = write_csv("tickets.csv", tickets(4))
     found = traces(file, provider.client, only="T-1000", skill="name-ledger", agent_timeout=60)
     assert found["T-1000"].skills_used == ["name-ledger"]
+    assert any(RULE in request for request in provider.requests)
     assert not any("From home" in request for request in provider.requests)
 
 
