@@ -29,12 +29,12 @@ class Maker:
 
     package: str
     arguments: Callable[[Role], Arguments]
-    closer: str = ""
-    """The attribute path from its chat model to the method that closes its connections."""
     key_variable: str = ""
     """The one that its package reads by itself."""
     cache_mark: str = ""
     """How it is asked to cache a prompt: `anthropic` or `bedrock`. Others do so unasked."""
+    closer: str = ""
+    """The attribute path from its chat model to the method that closes its connections."""
 
     def caveat(self) -> str:
         """Installers pick old releases to settle a conflict, and some of those fail or hang."""
@@ -137,21 +137,29 @@ def _openrouter(role: Role) -> Arguments:
 
 _OPENAI_CLOSER = "root_async_client.close"
 MAKERS = {
-    "openai": Maker("langchain-openai", _openai, _OPENAI_CLOSER, "OPENAI_API_KEY"),
-    "azure_openai": Maker("langchain-openai", _azure, _OPENAI_CLOSER, "AZURE_OPENAI_API_KEY"),
-    "anthropic": Maker(
-        "langchain-anthropic", _anthropic, "_async_client.close", "ANTHROPIC_API_KEY", "anthropic"
+    "openai": Maker("langchain-openai", _openai, "OPENAI_API_KEY", closer=_OPENAI_CLOSER),
+    "azure_openai": Maker(
+        "langchain-openai", _azure, "AZURE_OPENAI_API_KEY", closer=_OPENAI_CLOSER
     ),
-    "google_genai": Maker("langchain-google-genai", _gemini, "aclose", "GOOGLE_API_KEY"),
-    "bedrock_converse": Maker("langchain-aws", _bedrock, "", "your AWS credentials", "bedrock"),
+    "anthropic": Maker(
+        "langchain-anthropic",
+        _anthropic,
+        "ANTHROPIC_API_KEY",
+        cache_mark="anthropic",
+        closer="_async_client.close",
+    ),
+    "google_genai": Maker("langchain-google-genai", _gemini, "GOOGLE_API_KEY", closer="aclose"),
+    "bedrock_converse": Maker(
+        "langchain-aws", _bedrock, "your AWS credentials", cache_mark="bedrock"
+    ),
     "openrouter": Maker(
         "langchain-openrouter",
         _openrouter,
-        "client.sdk_configuration.async_client.aclose",
         "OPENROUTER_API_KEY",
-        "anthropic",
+        cache_mark="anthropic",
+        closer="client.sdk_configuration.async_client.aclose",
     ),
-    "deepseek": Maker("langchain-deepseek", _deepseek, _OPENAI_CLOSER, "DEEPSEEK_API_KEY"),
+    "deepseek": Maker("langchain-deepseek", _deepseek, "DEEPSEEK_API_KEY", closer=_OPENAI_CLOSER),
 }
 ALSO_CALLED = {"bedrock": "bedrock_converse"}
 """Only the Converse API has tools, reasoning and caching for all of Bedrock's models."""
