@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -253,6 +254,25 @@ def test_agents_end_with_the_run(job, ending):
     run.send_signal(ending)
     run.communicate()
     assert until(lambda: not any(map(is_alive, Path("pids").read_text().split())))
+
+
+KILLED_AS_IT_STARTS = """
+import asyncio, os, pathlib
+from wikiskill.system.process import run_process
+
+start = asyncio.create_subprocess_exec
+async def start_and_die(*command, **options):
+    pathlib.Path("pid").write_text(str((await start(*command, **options)).pid))
+    os.kill(os.getpid(), 9)
+
+asyncio.create_subprocess_exec = start_and_die
+asyncio.run(run_process(["sleep", "60"], pathlib.Path.cwd(), 60))
+"""
+
+
+def test_an_agent_ends_with_a_run_that_dies_before_it_has_the_agents_id():
+    assert subprocess.run([sys.executable, "-c", KILLED_AS_IT_STARTS]).returncode == -9
+    assert until(lambda: not is_alive(Path("pid").read_text()))
 
 
 def test_an_agent_that_prints_without_end_fails_its_task():

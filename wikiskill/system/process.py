@@ -11,7 +11,7 @@ from pathlib import Path
 
 from wikiskill.core.errors import InputError
 from wikiskill.system.output import FLOODED, Output
-from wikiskill.system.watchdog import watched
+from wikiskill.system.watchdog import watched, watched_writers
 from wikiskill.util.text import one_line
 
 
@@ -48,6 +48,7 @@ async def run_process(
         tempfile.TemporaryFile() as given,
         Output(kill).collecting() as out,
         Output(kill).collecting() as err,
+        watched_writers(out.writing),
     ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
